@@ -1,0 +1,242 @@
+"""Line two sentences up and name what differs between them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby, product
+from typing import Literal
+
+from rapidfuzz.distance import LCSseq
+
+from curator.review.detect import lexicon
+from curator.review.detect.tokens import Sentence, Token, parse
+
+ChangeKind = Literal["value", "opposite", "negation", "order", "name", "word"]
+_EDGE = ""  # stands for the start or the end of a sentence
+_LONGEST_QUOTE = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Neighbouring tokens of one sentence, and the shared terms on either side of them."""
+
+    tokens: tuple[Token, ...]
+    left: str
+    right: str
+    modifies_right: bool  # as "cold" does in "cold start"
+
+    @property
+    def has_name(self) -> bool:
+        return any(token.is_name for token in self.tokens)
+
+    @property
+    def is_qualifier(self) -> bool:
+        return not lexicon.QUALIFIERS.isdisjoint(self.tokens[0].lead)
+
+    @property
+    def in_subject(self) -> bool:
+        return not self.tokens[0].after_verb
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What one sentence has in the place where the other has something else."""
+
+    kind: ChangeKind
+    first: Run
+    second: Run
+
+    @property
+    def runs(self) -> tuple[Run, Run]:
+        return self.first, self.second
+
+    @property
+    def anchors(self) -> int:
+        """On how many sides both runs have the same neighbour."""
+        return (self.first.left == self.second.left) + (self.first.right == self.second.right)
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    first: Sentence
+    second: Sentence
+    shared: frozenset[str]
+    unmatched: tuple[tuple[Token, ...], tuple[Token, ...]]
+    changes: tuple[Change, ...]  # the likeliest point of disagreement comes first
+    in_order: float  # the share of the shared terms that keep their order
+
+    @property
+    def reason(self) -> str:
+        if not self.changes:
+            return "worded differently"
+        change = self.changes[0]
+        if change.kind == "order":
+            return "the order is reversed"
+        return f"{_quote(self.first, change.first)} → {_quote(self.second, change.second)}"
+
+
+def _quote(sentence: Sentence, run: Run) -> str:
+    head = run.tokens[0]
+    text = sentence.quote(head, run.tokens[-1])
+    if head.negation and not text.lower().startswith(head.negation):
+        text = f"{head.negation} {text}"
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+
+
+class _Side:
+    """One sentence, with each token given the term by which it meets the other sentence."""
+
+    def __init__(self, sentence: Sentence, other: Sentence, *, adopts_terms: bool) -> None:
+        self.sentence = sentence
+        self.tokens = sentence.tokens
+        own, theirs = ({token.term for token in each.tokens} for each in (sentence, other))
+        spare = sorted(theirs - own)
+        self.terms: list[str] = []
+        self.opposites: list[bool] = []
+        self.matched: list[bool] = []
+        for token in self.tokens:
+            term, is_opposite = token.term, token.is_opposite
+            if token.value:
+                matched = any(t.value and token.value.agrees_with(t.value) for t in other.tokens)
+            elif not (matched := term in theirs):
+                if root := next((root for root in spare if _negates(term, root)), None):
+                    term, is_opposite, matched = root, not is_opposite, True
+                elif kin := next((kin for kin in spare if _are_kin(term, kin)), None):
+                    term, matched = kin if adopts_terms else term, True
+                else:
+                    matched = any(_negates(negated, term) for negated in spare)
+            self.terms.append(term)
+            self.opposites.append(is_opposite)
+            self.matched.append(matched)
+
+    def run(self, start: int, stop: int) -> Run:
+        anchors = [
+            (at, term)
+            for at, term in enumerate(self.terms)
+            if self.matched[at] or self.tokens[at].value
+        ]
+        left = next((term for at, term in reversed(anchors) if at < start), _EDGE)
+        right = next((term for at, term in anchors if at >= stop), _EDGE)
+        following = self.tokens[stop] if stop < len(self.tokens) else None
+        modifies = following is not None and not following.lead and not following.value
+        return Run(self.tokens[start:stop], left, right, modifies)
+
+    def unmatched_runs(self, *, of_values: bool) -> list[Run]:
+        def is_wanted(at: int) -> bool:
+            return not self.matched[at] and bool(self.tokens[at].value) == of_values
+
+        groups = (
+            list(ats) for wanted, ats in groupby(range(len(self.tokens)), is_wanted) if wanted
+        )
+        return [self.run(ats[0], ats[-1] + 1) for ats in groups]
+
+    def run_of(self, term: str) -> Run:
+        at = self.terms.index(term)
+        return self.run(at, at + 1)
+
+    def shared_terms(self) -> list[str]:
+        return [term for term, matched in zip(self.terms, self.matched, strict=True) if matched]
+
+    def first_denied(self, shared: frozenset[str]) -> str | None:
+        pairs = zip(self.terms, self.tokens, strict=True)
+        return next((term for term, token in pairs if token.negation and term in shared), None)
+
+    def opposite_terms(self) -> set[str]:
+        return {term for term, opposite in zip(self.terms, self.opposites, strict=True) if opposite}
+
+
+def _negates(term: str, root: str) -> bool:
+    return len(root) > 3 and term.endswith(root) and term[: -len(root)] in lexicon.NEGATING_PREFIXES
+
+
+def _are_kin(one: str, other: str) -> bool:
+    """Forms that the stemmer leaves apart, such as "config" and "configur"."""
+    short, long = sorted((one, other), key=len)
+    return len(short) > 3 and long.startswith(short) and long[len(short) :].isalpha()
+
+
+@lru_cache(maxsize=1024)
+def align(first_text: str, second_text: str) -> Alignment:
+    first, second = parse(first_text), parse(second_text)
+    sides = _Side(first, second, adopts_terms=False), _Side(second, first, adopts_terms=True)
+    orders = [side.shared_terms() for side in sides]
+    shared = frozenset(orders[0]) & frozenset(orders[1])
+    changes = [
+        *_value_changes(*sides),
+        *_polarity_changes(*sides, shared),
+        *_order_changes(*sides, shared),
+        *_word_changes(*sides),
+    ]
+    unmatched = [
+        tuple(
+            token for token, matched in zip(side.tokens, side.matched, strict=True) if not matched
+        )
+        for side in sides
+    ]
+    in_order = LCSseq.similarity(*orders) / max(1, min(map(len, orders)))
+    return Alignment(first, second, shared, (unmatched[0], unmatched[1]), tuple(changes), in_order)
+
+
+def _paired_off(changes: Iterable[Change]) -> list[Change]:
+    """The best-anchored changes that use no run twice, with the last in the sentence first."""
+    chosen: list[Change] = []
+    for change in sorted(changes, key=lambda change: -change.anchors):
+        if not any(change.first is c.first or change.second is c.second for c in chosen):
+            chosen.append(change)
+    return sorted(chosen, key=lambda change: -sum(run.tokens[0].start for run in change.runs))
+
+
+def _value_changes(first: _Side, second: _Side) -> list[Change]:
+    runs = product(first.unmatched_runs(of_values=True), second.unmatched_runs(of_values=True))
+    return _paired_off(
+        Change("value", one, other)
+        for one, other in runs
+        if {token.term for token in one.tokens} & {token.term for token in other.tokens}
+    )
+
+
+def _word_changes(first: _Side, second: _Side) -> list[Change]:
+    runs = product(first.unmatched_runs(of_values=False), second.unmatched_runs(of_values=False))
+    changes = (
+        Change("name" if one.has_name and other.has_name else "word", one, other)
+        for one, other in runs
+    )
+    paired = _paired_off(change for change in changes if change.anchors or change.kind == "name")
+    return sorted(paired, key=lambda change: change.kind != "name")
+
+
+def _polarity_changes(first: _Side, second: _Side, shared: frozenset[str]) -> list[Change]:
+    opposed = sorted((first.opposite_terms() ^ second.opposite_terms()) & shared)
+    denied = [term for side in (first, second) if (term := side.first_denied(shared))]
+    changes = [Change("opposite", first.run_of(term), second.run_of(term)) for term in opposed]
+    if len(denied) == 1:
+        if len(changes) == 1 and not changes[0].first.modifies_right:
+            return []  # "not allowed" is "forbidden"
+        changes.insert(0, Change("negation", first.run_of(denied[0]), second.run_of(denied[0])))
+    return changes
+
+
+def _order_changes(first: _Side, second: _Side, shared: frozenset[str]) -> list[Change]:
+    one, other = _sequence(first, shared), _sequence(second, shared)
+    if not one or not other:
+        return []
+    reversed_terms = sorted((one[0] & other[1]) | (one[1] & other[0]))
+    if len(reversed_terms) <= len(one[0] & other[0]) + len(one[1] & other[1]):
+        return []
+    return [Change("order", first.run_of(reversed_terms[0]), second.run_of(reversed_terms[0]))]
+
+
+def _sequence(side: _Side, shared: frozenset[str]) -> tuple[set[str], set[str]] | None:
+    """The shared terms that a sentence puts earlier and later, if it states an order."""
+    for at, token in enumerate(side.tokens):
+        words = {*token.lead, side.sentence.quote(token, token).lower()}
+        if not words & {"before", "after", "then", "first", "over", "than"}:
+            continue
+        is_backward = "after" in words
+        if at == 0:  # "Before A, B" reads as "B before A"
+            at = next((at for at, later in enumerate(side.tokens) if "," in later.lead), 0)
+            is_backward = not is_backward and "first" not in words
+        head, tail = set(side.terms[:at]) & shared, set(side.terms[at:]) & shared
+        if head and tail:
+            return (tail, head) if is_backward else (head, tail)
+    return None

@@ -1,0 +1,244 @@
+"""The signals that the fitted scorers weigh. None depends on which note comes first."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from curator.review.detect import lexicon
+from curator.review.detect.alignment import Alignment, Change, align
+from curator.review.detect.pairs import Match, Pair
+from curator.review.detect.terms import term_id, terms_of
+from curator.review.detect.tokens import Sentence, Token, parse
+
+Features = dict[str, float]
+
+
+def match_features(pair: Pair, match: Match) -> Features:
+    """What tells whether two claims contradict each other."""
+    alignment = match.alignment
+    main = alignment.changes[0] if alignment.changes else None
+    return {
+        **_likeness(pair, match),
+        **(_main_change(alignment, main) if main else {"no_change": 1}),
+        **_other_differences(pair, alignment, main),
+        **_wording(alignment),
+        **_context(pair, match, main),
+        **note_features(pair),
+    }
+
+
+def note_features(pair: Pair) -> Features:
+    sizes = sorted(len(note.claims) for note in pair.notes)
+    features = {
+        "note_coverage_least": pair.coverage[0],
+        "note_coverage_most": pair.coverage[1],
+        "note_claims_least": math.log(sizes[0]),
+        "note_claims_most": math.log(sizes[1]),
+    }
+    if titles := pair.titles:
+        spare = sorted(map(len, titles.unmatched))
+        features["titled"] = 1
+        features["title_overlap"] = len(titles.shared) / max(1, len(titles.shared) + sum(spare) / 2)
+    return features
+
+
+def repeat_features(pair: Pair) -> Features:
+    """What tells whether two notes say the same."""
+    sentences = [[parse(claim.text) for claim in note.claims] for note in pair.notes]
+    tokens = [[token for sentence in note for token in sentence.tokens] for note in sentences]
+    values = [{token.value[:2]: token.value for token in note if token.value} for note in tokens]
+    lone_values = [
+        sum(not any(map(value.agrees_with, theirs.values())) for value in own.values())
+        for own, theirs in (values, values[::-1])
+    ]
+    names = [{token.term for token in note if token.is_name} for note in tokens]
+    terms = [{token.term for token in note} for note in tokens]
+    lone_names = len(names[0] - terms[1]), len(names[1] - terms[0])
+    changes = [change for match in pair.matches for change in match.alignment.changes]
+    if pair.titles:
+        changes += pair.titles.changes
+    return {
+        **note_features(pair),
+        **_range("lone_values", [min(2, count) for count in lone_values]),
+        **_range("lone_names", [min(2, count) for count in lone_names]),
+        "agreed_values": min(2, len(values[0]) - lone_values[0], len(values[1]) - lone_values[1]),
+        "agreed_names": min(2, len((names[0] | names[1]) & terms[0] & terms[1])),
+        "shared_weight": math.log1p(pair.weight(pair.shared)),
+        "any_polarity": any(change.kind in ("negation", "opposite", "order") for change in changes),
+        "any_modifier": any(map(_swaps_modifier, changes)),
+        "any_qualifier": any(all(run.is_qualifier for run in change.runs) for change in changes),
+        "any_tight_swap": any(change.anchors == 2 for change in changes),
+        "any_subject_swap": any(map(_swaps_subject, changes)),
+        "in_order": pair.matches[0].alignment.in_order if pair.matches else 0.5,
+    }
+
+
+def _range(name: str, amounts: Sequence[float]) -> Features:
+    return {f"{name}_least": min(amounts), f"{name}_most": max(amounts)}
+
+
+def _ids(tokens: Iterable[Token]) -> set[int]:
+    return {term_id(token.term) for token in tokens if not token.value}
+
+
+def _swaps_modifier(change: Change) -> bool:
+    same_head = change.first.right == change.second.right
+    return same_head and all(run.modifies_right for run in change.runs)
+
+
+def _swaps_subject(change: Change) -> bool:
+    return all(run.in_subject for run in change.runs)
+
+
+def _likeness(pair: Pair, match: Match) -> Features:
+    alignment = match.alignment
+    sentences = alignment.first, alignment.second
+    matched = [
+        1 - len(spare) / max(1, len(sentence.tokens))
+        for sentence, spare in zip(sentences, alignment.unmatched, strict=True)
+    ]
+    shared = set(match.first.terms).intersection(match.second.terms)
+    names = {token.term for sentence in sentences for token in sentence.tokens if token.is_name}
+    openers = [sentence.tokens[0].term for sentence in sentences if sentence.tokens]
+    return {
+        **_range("matched", matched),
+        "shared_weight": math.log1p(pair.weight(shared)),
+        "shared_names": min(2, len(names & alignment.shared)),
+        "shared_openers": sum(term in alignment.shared for term in openers),
+        "in_order": alignment.in_order,
+        "crowd": math.log(max(2, pair.anchor(match)[0]) / 2),
+    }
+
+
+def _main_change(alignment: Alignment, change: Change) -> Features:
+    runs = change.runs
+    heads = [run.tokens[0] for run in runs]
+    is_swap = change.kind in ("name", "word")
+    group = "swap" if is_swap else "value" if change.kind == "value" else "polarity"
+    features: Features = {
+        f"is_{change.kind}": 1,
+        f"{group}_anchors": change.anchors,
+        f"{group}_in_subject": sum(run.in_subject for run in runs) / 2,
+        f"{group}_at_start": sum(not run.left for run in runs) / 2,
+        f"{group}_at_end": sum(not run.right for run in runs) / 2,
+        f"{group}_is_modifier": _swaps_modifier(change),
+        f"{group}_is_qualifier": all(run.is_qualifier for run in runs),
+        f"{group}_same_lead": heads[0].lead == heads[1].lead,
+        "change_is_code": all(head.is_code for head in heads),
+        "change_in_list": any(word in (",", "and", "or") for head in heads for word in head.lead),
+    }
+    if is_swap:
+        features["swap_after_copula"] = all(
+            not lexicon.COPULAS.isdisjoint(head.lead) or "by" in head.lead for head in heads
+        )
+        features["swap_half_named"] = runs[0].has_name != runs[1].has_name
+        features["swap_length"] = math.log(max(len(run.tokens) for run in runs))
+    elif change.kind == "value":
+        bounds = [lexicon.BOUNDS.intersection(head.lead) for head in heads]
+        features["value_bound_differs"] = bounds[0] != bounds[1]
+        features["value_is_label"] = all(head.term == "#number" and not head.lead for head in heads)
+        features["value_has_unit"] = all(head.term != "#number" for head in heads)
+    elif change.kind == "negation":
+        denied = next((head for head in heads if head.negation), heads[0])
+        features["negation_is_direct"] = denied.negation in denied.lead
+        features["negation_is_without"] = denied.negation in ("without", "non")
+    return features
+
+
+def _other_differences(pair: Pair, alignment: Alignment, main: Change | None) -> Features:
+    """One difference is a disagreement. A second one usually means another subject."""
+    others = alignment.changes[1:]
+    swaps = [change for change in others if change.kind in ("name", "word")]
+    explained = [run.tokens for run in main.runs] if main else [(), ()]
+    spare = [
+        [token for token in tokens if token not in changed]
+        for tokens, changed in zip(alignment.unmatched, explained, strict=True)
+    ]
+    foreign = [_ids(tokens) - pair.shared for tokens in spare]
+    return {
+        "also_value": any(change.kind == "value" for change in others),
+        "also_polarity": any(change.kind in ("negation", "opposite") for change in others),
+        "also_name": any(change.kind == "name" for change in swaps),
+        "also_swaps": min(2, len(swaps)),
+        "also_tight_swap": any(change.anchors == 2 for change in swaps),
+        "also_modifier": any(map(_swaps_modifier, swaps)),
+        "also_subject": any(map(_swaps_subject, swaps)),
+        "also_opener": any(not (change.first.left or change.second.left) for change in swaps),
+        "also_qualifier": any(all(run.is_qualifier for run in change.runs) for change in swaps),
+        **_range("spare", [math.log1p(pair.weight(terms)) for terms in foreign]),
+        **_range("spare_names", [any(token.is_name for token in side) for side in spare]),
+        **_range("spare_values", [any(token.value for token in side) for side in spare]),
+        **_range("spare_subject", [any(not token.after_verb for token in side) for side in spare]),
+        **_range(
+            "spare_qualifier",
+            [any(lexicon.QUALIFIERS.intersection(t.lead) for t in side) for side in spare],
+        ),
+    }
+
+
+def _wording(alignment: Alignment) -> Features:
+    sentences = alignment.first, alignment.second
+
+    def having(words: Iterable[str]) -> int:
+        return sum(not sentence.words.isdisjoint(words) for sentence in sentences)
+
+    return {
+        "one_is_past": having(lexicon.PAST) == 1,
+        "one_has_ended": having(("until", "formerly", "previously", "originally", "before")) == 1,
+        "exclusive": having(lexicon.EXCLUSIVES) > 0,
+        "conditional": having(("if", "when", "unless", "while")),
+        "permissive": having(("can", "may", "could", "might", "also")),
+        "auxiliaries": sum(sentence.has_auxiliary for sentence in sentences),
+        "pronoun_subjects": sum(map(_opens_with_pronoun, sentences)),
+        "full_stops": sum(sentence.text.endswith(".") for sentence in sentences),
+        "labelled": having((":", "|")),
+        "code_share": max(
+            sum(token.is_code for token in sentence.tokens) / max(1, len(sentence.tokens))
+            for sentence in sentences
+        ),
+    }
+
+
+def _opens_with_pronoun(sentence: Sentence) -> bool:
+    return sentence.text.partition(" ")[0].lower() in lexicon.PRONOUNS
+
+
+def _context(pair: Pair, match: Match, main: Change | None) -> Features:
+    """Whether the titles and headings over two claims give them the same subject."""
+    changed = {token.term for run in main.runs for token in run.tokens} if main else set()
+    shared = set(match.first.terms).intersection(match.second.terms)
+    is_title = [claim.text == note.title for claim, note in zip(match, pair.notes, strict=True)]
+    features: Features = {"titles_compared": sum(is_title)}
+    if match.first.heading and match.second.heading:
+        headings = align(match.first.heading, match.second.heading)
+        features["headings_differ"] = all(headings.unmatched)
+    if titles := pair.titles:
+        title_terms = [set(terms_of(note.title)) for note in pair.notes]
+        on_topic = [len(terms & shared) / max(1, len(terms)) for terms in title_terms]
+        foreign = [
+            [token for token in side if token.term not in changed and _ids([token]) - pair.shared]
+            for side in titles.unmatched
+        ]
+        swaps = [
+            change
+            for change in titles.changes
+            if all(
+                set(run.tokens) & set(side) for run, side in zip(change.runs, foreign, strict=True)
+            )
+        ]
+        # A title's own word that its claim repeats is what that claim is about.
+        repeated = [
+            bool(_ids(side) & set(claim.terms)) for side, claim in zip(foreign, match, strict=True)
+        ]
+        features |= {
+            **_range("on_topic", on_topic),
+            **_range("title_foreign", [math.log1p(pair.weight(_ids(side))) for side in foreign]),
+            **_range("title_foreign_name", [any(t.is_name for t in side) for side in foreign]),
+            **_range("title_foreign_repeated", repeated if not all(is_title) else [0]),
+            "title_tight_swap": any(change.anchors == 2 for change in swaps),
+            "title_modifier": any(map(_swaps_modifier, swaps)),
+            "title_other_value": any(
+                change.kind == "value" and change.first.tokens[0].term not in changed
+                for change in titles.changes
+            ),
+        }
+    return features
