@@ -66,9 +66,13 @@ class Alignment:
     in_order: float  # the share of the shared terms that keep their order
 
     @property
+    def differs(self) -> bool:
+        return bool(self.changes) or all(self.unmatched)
+
+    @property
     def reason(self) -> str:
         if not self.changes:
-            return "worded differently"
+            return "the statements differ"
         change = self.changes[0]
         if change.kind == "order":
             return "the order is reversed"

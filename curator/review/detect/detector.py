@@ -1,5 +1,6 @@
 """Keep the findings up to date as notes come, change and go."""
 
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -7,9 +8,11 @@ from pathlib import Path
 
 from curator.model.claims import Finding, Passage
 from curator.review.detect.index import Index
-from curator.review.detect.judge import judge
+from curator.review.detect.judge import Judge
 from curator.review.detect.pairs import Pair
 from curator.review.detect.reading import digest_of, read
+from curator.review.detect.scorer import shipped_scorers
+from curator.review.detect.inference import Inferences
 
 NEIGHBOURS = 4
 _FEW_COPIES = 3
@@ -31,7 +34,13 @@ class Detector:
     """
 
     def __init__(self, cache: Path, *, nli: bool = False) -> None:
-        self._index = Index(cache)
+        self._inferences = Inferences(cache.with_name(f"{cache.stem}-nli.sqlite")) if nli else None
+        self._judge = Judge(shipped_scorers(), self._inferences)
+        try:
+            self._index = Index(cache)
+        except sqlite3.DatabaseError:
+            self._close_inferences()
+            raise
 
     def update(
         self, changed: Iterable[Passage], removed: Iterable[str], progress: Progress
@@ -47,7 +56,7 @@ class Detector:
             withdrawn = self._index.withdraw_findings(changes.paths)
             affected = changes.paths.union(*withdrawn)
             for pair in self._candidates(changes.added, withdrawn, progress):
-                if found := judge(pair):
+                if found := self._judge(pair):
                     self._index.record(*found)
                     affected.update(note.path for note in pair.notes)
             return affected.union(*map(self._index.copies, changes.digests))
@@ -60,6 +69,11 @@ class Detector:
 
     def close(self) -> None:
         self._index.close()
+        self._close_inferences()
+
+    def _close_inferences(self) -> None:
+        if self._inferences:
+            self._inferences.close()
 
     def _store(self, changed: Iterable[Passage], removed: Iterable[str]) -> _Changes:
         changes = _Changes()

@@ -63,6 +63,7 @@ def repeat_features(pair: Pair) -> Features:
         "agreed_values": min(2, len(values[0]) - lone_values[0], len(values[1]) - lone_values[1]),
         "agreed_names": min(2, len((names[0] | names[1]) & terms[0] & terms[1])),
         "shared_weight": math.log1p(pair.weight(pair.shared)),
+        "changed_fact": any(change.kind != "word" for change in changes),
         "any_polarity": any(change.kind in ("negation", "opposite", "order") for change in changes),
         "any_modifier": any(map(_swaps_modifier, changes)),
         "any_qualifier": any(all(run.is_qualifier for run in change.runs) for change in changes),

@@ -90,7 +90,7 @@ def _stem(word: str) -> str:
 
 
 def _read_poles() -> dict[str, tuple[str, bool]]:
-    poles = {}
+    poles: dict[str, tuple[str, bool]] = {}
     for line in _POLES.strip().splitlines():
         positive, negative = (side.split() for side in line.split("|"))
         concept = _stem(positive[0])

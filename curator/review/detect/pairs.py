@@ -91,6 +91,16 @@ class Pair:
                     ranked.append((-likeness, position, at))
         return [Match(first[i][0], second[j][0]) for _, i, j in sorted(ranked)[:_MOST_MATCHES]]
 
+    @cached_property
+    def closest(self) -> Match:
+        """The claims to show when the notes are compared as wholes."""
+        if self.matches:
+            return self.matches[0]
+        return Match(*(max(note.claims, key=self._shared_weight) for note in self.notes))
+
+    def _shared_weight(self, claim: Claim) -> float:
+        return self.weight(self.shared.intersection(claim.terms))
+
     def _comparable(self, note: Reading, other: Reading) -> list[tuple[Claim, set[int]]]:
         # A claim that both notes make is agreed, whatever else either of them says.
         agreed = {claim.text for claim in other.claims}

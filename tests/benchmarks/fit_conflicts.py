@@ -1,0 +1,155 @@
+"""Fit the conflict detector's weights, and rewrite its `weights.json`.
+
+python -m tests.benchmarks.fit_conflicts [--hold-back] PAIRS.jsonl... FOLDER...
+
+A folder stands for ordinary prose: no two of its notes are taken to conflict.
+"""
+
+import argparse
+import random
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from curator.review import detect
+from curator.review.detect.detector import NEIGHBOURS
+from curator.review.detect.index import Index
+from curator.review.detect.inference import Inferences
+from curator.review.detect.judge import Judge
+from curator.review.detect.pairs import Pair
+from curator.review.detect.reading import read
+from curator.review.detect.scorer import Scorer, Scorers
+from tests.benchmarks.conflicts import held_back, read_folder, read_pairs
+
+PAIRS_A_FILE = 150  # a larger file is weighed down to this, so that its style does not take over
+PROSE_WEIGHT = 1
+REGULARISATION = 0.5
+ROUNDS = 3
+UNFITTED = Scorer(0, {"matched_least": 1, "is_value": 1, "is_negation": 1, "no_change": -1})
+
+
+class Example(NamedTuple):
+    pair: Pair
+    label: str
+    weight: float
+
+
+def candidates(passages):
+    """The pairs that the detector would judge in a vault of these notes."""
+    index = Index(Path(":memory:"))
+    with index.transaction():
+        notes = [index.add(read(passage)) for passage in passages]
+        index.merge_keys()
+    near = {frozenset((one, other)) for one in notes for other in index.nearest(one, NEIGHBOURS)}
+    for both in sorted(map(sorted, near)):
+        pair = Pair(*sorted(map(index.reading, both), key=lambda note: note.path), index.count)
+        if pair.shared and not pair.applies_elsewhere and pair.first.digest != pair.second.digest:
+            yield pair
+
+
+def paths_of(pair):
+    return pair.first.path, pair.second.path
+
+
+def labelled_examples(file, hold_back):
+    passages, labels = read_pairs(file)
+    hidden = held_back(labels) if hold_back else set()
+    weight = min(1, PAIRS_A_FILE / len(labels))
+    for pair in candidates(passages):
+        if paths_of(pair) not in hidden:
+            yield Example(pair, labels.get(paths_of(pair), "neither"), weight)
+
+
+def planted_examples(file, hold_back, prose):
+    """One-sentence pairs hidden in unrelated prose, or the fit would learn that long means safe."""
+    passages, labels = read_pairs(file)
+    hidden = held_back(labels) if hold_back else set()
+    chance = random.Random(0)
+    texts = {passage.path: passage.body for passage in passages}
+    labels = {
+        pair: label
+        for pair, label in list(labels.items())[:PAIRS_A_FILE]
+        if pair not in hidden and not texts[pair[0]].startswith("#")
+    }
+
+    def planted(passage):
+        host = chance.choice(prose)
+        filler = [claim.text for claim in chance.choices(host.claims, k=chance.randint(2, 12))]
+        body = "\n\n".join([f"# {host.title}", *filler, passage.body])
+        return msgspec.structs.replace(passage, body=body)
+
+    for pair in candidates(map(planted, passages)):
+        if label := labels.get(paths_of(pair)):
+            yield Example(pair, "conflict" if label == "conflict" else "neither", 0.3)
+
+
+def fit(rows):
+    features, targets, weights = zip(*rows, strict=True)
+    names = DictVectorizer()
+    model = LogisticRegression(C=REGULARISATION, max_iter=2000)
+    model.fit(names.fit_transform(features), targets, sample_weight=weights)
+    fitted = zip(names.feature_names_, model.coef_[0].round(2).tolist(), strict=True)
+    return Scorer(round(float(model.intercept_[0]), 2), dict(fitted))
+
+
+def fit_best(examples, label, suspect):
+    """Fit on the one suspicion that stands for each pair."""
+    found = ((suspect(example.pair), example) for example in examples)
+    return fit((best.features, each.label == label, each.weight) for best, each in found if best)
+
+
+def fit_scorers(examples, infer):
+    scorers = Scorers(UNFITTED, UNFITTED, UNFITTED, UNFITTED)
+
+    def refit(name, label, suspect):
+        return msgspec.structs.replace(scorers, **{name: fit_best(examples, label, suspect)})
+
+    # A label is for two notes, not for two claims: each round picks the claims by the last fit.
+    for _ in range(ROUNDS):
+        scorers = refit("contradiction", "conflict", Judge(scorers).contradiction)
+    scorers = refit("duplicate", "duplicate", Judge(scorers).duplicate)
+    if infer:
+        judge = Judge(scorers, infer)
+        scorers = refit("contradiction_with_model", "conflict", asked(judge.contradiction))
+        scorers = refit("duplicate_with_model", "duplicate", asked(judge.duplicate))
+    return scorers
+
+
+def asked(suspect):
+    """Only the suspicions that the model had a say in."""
+    return lambda pair: found if (found := suspect(pair)) and "wording" in found.features else None
+
+
+def gather(inputs, hold_back):
+    folders = [list(read_folder(path)) for path in inputs if path.is_dir()]
+    readings = (read(passage) for folder in folders for passage in folder)
+    prose = [reading for reading in readings if reading.title and len(reading.claims) > 5]
+    for folder in folders:
+        yield from (Example(pair, "neither", PROSE_WEIGHT) for pair in candidates(folder))
+    for file in filter(Path.is_file, inputs):
+        yield from labelled_examples(file, hold_back)
+        if prose and "model-labelled" in file.name:
+            yield from planted_examples(file, hold_back, prose)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("inputs", nargs="+", type=Path)
+    parser.add_argument("--hold-back", action="store_true", help="leave every second pair out")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps the model's answers")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        answers = (options.cache or Path(scratch)) / "conflicts-nli.sqlite"
+        with closing(Inferences(answers)) as infer:
+            scorers = fit_scorers(list(gather(options.inputs, options.hold_back)), infer)
+    weights = msgspec.json.format(msgspec.json.encode(scorers)) + b"\n"
+    Path(detect.__file__).with_name("weights.json").write_bytes(weights)
+
+
+if __name__ == "__main__":
+    main()
