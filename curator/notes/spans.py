@@ -1,0 +1,139 @@
+"""Frontmatter as one span of text for each top-level key, so that a bad key costs only itself."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from curator.notes import slips, yaml
+from curator.notes.limits import Unreadable
+from curator.notes.yaml import Anchors, Value
+
+NOTE_KEY = r"(?i:title|id|status|type|tags|confidence|summary|created|updated|date)"
+_SIMPLE = re.compile(r"([A-Za-z_][\w-]*): +([A-Za-z0-9][\w .,/()'+%-]*?(?::\d[\w.:+-]*)?) *")
+_MISINDENTED = re.compile(rf"\n(?=[ \t]+{NOTE_KEY}: )")
+_PROSE = re.compile(r"\n[ \t]*\n(?:#.*\n|[ \t]*\n)*[^\s#\-\]}]")
+_OPENS = re.compile(r"""[^\n:]*: +["'\[{]""")
+_MOST_LINES_REJOINED = 40
+
+
+class Reading(NamedTuple):
+    key: str  # as curator looks it up; empty for a stray line
+    value: Value
+    rewritten: str | None = None  # the YAML that was meant, where that is not what is there
+    fault: str | None = None  # why other tools' parsers fail on it
+    lost: bool = False
+
+
+class Span(NamedTuple):
+    start: int
+    end: int  # before its last line end, and before the comments and blank lines that follow
+    reading: Reading
+
+
+@lru_cache(maxsize=1024)
+def canonical(key: str) -> str:
+    """`lastVerified`, `Last-Verified` and `last_verified` are one key."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key.strip("\"'"))
+    return re.sub(r"[- ]", "_", words).lower()
+
+
+def indent_of(block: str) -> str:
+    first_key = re.search(r"^( *)[^\s#]", block, re.MULTILINE)
+    return first_key[1] if first_key else ""
+
+
+@lru_cache(maxsize=8)
+def _boundary(indent: int) -> re.Pattern[str]:
+    return re.compile(rf"\n(?= {{0,{indent}}}[^\s#\-\]}}][^\n:：]*[:：])")
+
+
+def split(block: str) -> list[Span]:
+    """The spans of a frontmatter block, which ends with a line end."""
+    chunks = _boundary(0 if block[:1].isalpha() else len(indent_of(block))).split(block[:-1])
+    anchors: Anchors | None = {} if "&" in block and re.search(r"[\s\[,]\*\w", block) else None
+    spans, start = [], 0
+    chunks.reverse()
+    while chunks:
+        chunk = chunks.pop()
+        text = chunk.removesuffix("\r")
+        if "\n" in chunk or not chunk[:1].isalpha():
+            text = _without_trailing_comments(chunk)
+        if text.strip() and text.lstrip()[0] != "#":
+            plain = text.replace("\r\n", "\n")
+            short = anchors is None and len(plain) < 160
+            reading = _read_common(plain) if short else read(plain, anchors)
+            if reading.fault and (recut := _recut(chunk, chunks)):
+                chunks += reversed(recut)
+                continue
+            spans.append(Span(start, start + len(text), reading))
+        elif text.strip():  # comments, then a line that belongs to no key
+            spans.append(Span(start, start + len(text), _stray()))
+        start += len(chunk) + 1
+    return spans
+
+
+def _without_trailing_comments(chunk: str) -> str:
+    lines = chunk.split("\n")
+    while lines and (not lines[-1].strip() or lines[-1][0] == "#"):
+        lines.pop()
+    if all(line.lstrip()[:1] in ("", "#") for line in lines):
+        return ""
+    return "\n".join(lines).removesuffix("\r")
+
+
+def _recut(chunk: str, following: list[str]) -> list[str]:
+    """Other boundaries for a chunk that is no YAML as it was cut, taking from `following`."""
+    first_line = chunk.partition("\n")[0]
+    if re.search(r":\s+[^\s|>#]", first_line) and len(parts := _MISINDENTED.split(chunk)) > 1:
+        return parts
+    if _OPENS.match(chunk):  # a quotation or bracket may go on over lines that look like keys
+        joined = chunk
+        for taken, more in enumerate(reversed(following[-_MOST_LINES_REJOINED:]), 1):
+            joined += f"\n{more}"
+            if more.rstrip()[-1:] in "\"']}" and not read(joined.replace("\r", ""), {}).fault:
+                del following[-taken:]
+                return [joined]
+    return []
+
+
+def _stray() -> Reading:
+    return Reading("", None, fault="this line belongs to no key", lost=True)
+
+
+@lru_cache(maxsize=8192)
+def _read_common(text: str) -> Reading:
+    return read(text, None)
+
+
+def read(text: str, anchors: Anchors | None) -> Reading:
+    if simple := _SIMPLE.fullmatch(text):
+        return Reading(canonical(simple[1]), None if simple[2] in yaml.NULLS else simple[2])
+    head = slips.KEY.match(text)
+    if not head:
+        return _stray()
+    key = canonical(head[2] or head[4])
+    fault = value = None
+    try:
+        value = _value_of(text, anchors)
+        if not slips.MISREAD.search(text):
+            return Reading(key, value)
+    except yaml.Invalid as error:
+        fault = str(error)
+        if _PROSE.search(text):
+            raise Unreadable("frontmatter runs into the text: a closing --- is missing") from None
+    for rewritten in slips.mended(text, key, head.end(), aliased=anchors is not None):
+        try:
+            meant = _value_of(rewritten, anchors)
+        except yaml.Invalid:
+            continue
+        if fault is None and meant == value:
+            break
+        return Reading(key, meant, rewritten, fault)
+    return Reading(key, value, fault=fault, lost=fault is not None)
+
+
+def _value_of(text: str, anchors: Anchors | None) -> Value:
+    mapping = yaml.load(text + "\n", anchors)
+    if not isinstance(mapping, dict) or len(mapping) != 1:
+        raise yaml.Invalid("a space must follow the colon")
+    return next(iter(mapping.values()))
