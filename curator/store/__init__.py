@@ -1,0 +1,1 @@
+"""The disk: scanning, the index, the watcher, applying plans, and the journal."""

@@ -1,0 +1,47 @@
+"""Ask git. A vault's own repository settings never get to run a program."""
+
+import getpass
+import os
+import subprocess
+from pathlib import Path
+
+from curator.model.errors import Refused
+
+_HARMLESS = (
+    "core.fsmonitor=false",
+    "log.showSignature=false",
+    "core.quotePath=false",
+    "protocol.allow=never",
+)
+
+
+def run(root: Path, *arguments: str, input: bytes = b"") -> bytes:
+    options = [part for setting in _HARMLESS for part in ("-c", setting)]
+    try:
+        done = subprocess.run(
+            ["git", "--no-pager", "--literal-pathspecs", *options, *arguments],
+            cwd=root,
+            input=input,
+            capture_output=True,
+            env=os.environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"},
+        )
+    except OSError:
+        raise Refused("git is not installed") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise Refused(
+            f"{root} is not in a git repository" if "not a git repo" in said else f"git: {said}"
+        )
+    return done.stdout
+
+
+def user_name(root: Path) -> str:
+    """git's name for the operator, else their login."""
+    try:
+        name = run(root, "config", "user.name").decode(errors="replace").strip()
+    except Refused:
+        name = ""
+    try:
+        return name or getpass.getuser()
+    except (KeyError, OSError):
+        return "operator"

@@ -1,0 +1,130 @@
+"""Resolve links to notes, and mark the notes whose items may change as a result."""
+
+from collections.abc import Iterable, Iterator
+
+from curator.model.note import Naming, Note
+from curator.model.relations import BINDING, RESTS_ON
+from curator.store import names
+from curator.store.database import EACH, each, one_of
+from curator.store.index import Index
+
+_BATCH = 1000
+_WEIGHTY = one_of((*BINDING, *RESTS_ON))
+
+
+def relink_where_changed(index: Index, before: dict[str, Note], written: list[str]) -> None:
+    """Queue the links that a new, renamed, retired or removed note may now answer differently."""
+    if index.db.value("SELECT 1 FROM links LIMIT 1") is None:
+        return
+    after, keys, restated = index.notes(written), set[str](), []
+    for path in before.keys() | after.keys():
+        old, new = before.get(path), after.get(path)
+        if old is None or new is None or _identity(old) != _identity(new):
+            keys.update(key for note in (old, new) if note for key, _ in names.names_of(note))
+        elif old.state != new.state:
+            restated.append(path)
+    index.db.run(
+        f"INSERT OR REPLACE INTO unlinked (id) SELECT src FROM links WHERE key IN {EACH}",
+        each(keys),
+    )
+    unsettle_dependants(index, restated)
+
+
+def _identity(note: Note) -> object:
+    return names.names_of(note), note.home, note.scope, names.standing_of(note)
+
+
+def link(index: Index, since: int) -> Iterator[tuple[int, int]]:
+    """Resolve the links of the notes queued after turn `since`, yielding progress."""
+    db, done = index.db, 0
+    total = db.value("SELECT count(*) FROM unlinked WHERE turn > ?", since)
+    while db.value("SELECT 1 FROM unlinked WHERE turn > ? LIMIT 1", since):
+        with db.transaction():
+            ids = db.column(
+                "SELECT id FROM unlinked WHERE turn > ? ORDER BY turn LIMIT ?", since, _BATCH
+            )
+            _link(index, ids)
+            db.run(f"DELETE FROM unlinked WHERE id IN {EACH}", each(ids))
+        done += len(ids)
+        yield done, max(done, total)
+
+
+def _link(index: Index, ids: list[int]) -> None:
+    db, chosen = index.db, each(ids)
+    id_of = dict(db.run(f"SELECT path, id FROM notes WHERE id IN {EACH}", chosen))
+    notes = index.notes_where(f"n.id IN {EACH}", chosen)
+    keys = {link.target: names.key_of(link.target) for note in notes for link in note.links}
+    candidates = index.candidates(set(keys.values()))
+    rows, broken = [], []
+    for note in notes:
+        source = id_of[note.path]
+        for position, link in enumerate(note.links):
+            key = keys[link.target]
+            found = names.targets(link, note, candidates[key])
+            target = found[0].id if len(found) == 1 else None
+            rows.append(
+                (
+                    source,
+                    position,
+                    target,
+                    key,
+                    link.target,
+                    link.relation,
+                    link.layer,
+                    len(found) > 1,
+                )
+            )
+            if target is None and link.naming is Naming.ID:
+                broken.append(source)
+    _unsettle_targets(index, chosen)
+    db.run(f"DELETE FROM links WHERE src IN {EACH}", chosen)
+    db.run_many("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    unsettle_around(index, ids)
+    # Most notes raise nothing, and need no review until their clock runs out.
+    db.run(
+        f"""INSERT OR REPLACE INTO unsettled (id)
+        SELECT id FROM notes n WHERE id IN {EACH} AND (
+            raises OR wakes_at <= (SELECT value FROM meta WHERE name = 'clock')
+            OR EXISTS (SELECT 1 FROM item_notes WHERE path = n.path)
+            OR EXISTS (SELECT 1 FROM findings WHERE first = n.path OR second = n.path)
+            OR EXISTS (SELECT 1 FROM links WHERE dst = n.id AND +relation IN {one_of(BINDING)})
+        ) UNION SELECT * FROM {EACH}""",
+        chosen,
+        each(broken),
+    )
+
+
+def _unsettle_targets(index: Index, ids: str) -> None:
+    index.db.run(
+        f"""INSERT OR REPLACE INTO unsettled (id)
+        SELECT l.dst FROM links l JOIN notes n ON n.id = l.dst WHERE l.src IN {EACH} AND (
+            +l.relation IN {one_of(BINDING)}
+            OR +l.relation IN {one_of(RESTS_ON)}
+                AND n.wakes_at <= (SELECT value FROM meta WHERE name = 'clock')
+        )""",
+        ids,
+    )
+
+
+def unsettle_around(index: Index, ids: Iterable[int]) -> None:
+    """Queue for review the notes whose state or items depend on these."""
+    chosen = each(ids)
+    _unsettle_targets(index, chosen)
+    twins = """SELECT o.id FROM notes n CROSS JOIN notes o ON o.{0} = n.{0} AND o.scope = n.scope
+        WHERE n.id IN {1} AND EXISTS (
+            SELECT 1 FROM notes t WHERE t.{0} = n.{0} AND t.scope = n.scope AND t.id != n.id)"""
+    index.db.run(
+        f"""INSERT OR REPLACE INTO unsettled (id)
+        SELECT src FROM links WHERE dst IN {EACH} AND +relation IN {one_of(BINDING)}
+        UNION {twins.format("declared_id", EACH)} UNION {twins.format("topic", EACH)}""",
+        *[chosen] * 3,
+    )
+
+
+def unsettle_dependants(index: Index, paths: Iterable[str]) -> None:
+    """Queue for review the notes that care what state these are in."""
+    index.db.run(
+        f"""INSERT OR REPLACE INTO unsettled (id) SELECT src FROM links
+        WHERE dst IN (SELECT id FROM files WHERE path IN {EACH}) AND relation IN {_WEIGHTY}""",
+        each(paths),
+    )

@@ -1,0 +1,150 @@
+"""Which note a link or a reference names."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from curator.formats.tree import ancestors
+from curator.model.note import IN_PLAY, Link, Naming, Note, State
+from curator.model.relations import COPY_OF
+from curator.model.words import fold
+
+
+class Rank(IntEnum):
+    """What about a note a name matched, the surest first."""
+
+    ID = 0
+    FILE = 1
+    ALIAS = 2
+    TITLE = 3
+
+
+class Candidate(NamedTuple):
+    id: int
+    rank: int
+    path: str
+    home: str
+    scope: str
+    standing: int
+    name: str
+    title: str
+    reviewed: float | None
+
+
+def standing_of(note: Note) -> int:
+    """Among notes of one name, the lowest standing is the one that is meant."""
+    if note.own_state is State.RECORD:
+        return 3
+    if note.own_state not in IN_PLAY and note.own_state is not State.UNREADABLE:
+        return 2
+    return int("onflict" in note.path and any(link.relation == COPY_OF for link in note.links))
+
+
+def _bare(name: str) -> str:
+    return fold(name).strip().removesuffix(".md").removesuffix("/skill")
+
+
+def key_of(name: str) -> str:
+    """What every spelling of a name shares: `Notes/Till.md` and `till` have one key."""
+    return _bare(name).rstrip("/").rpartition("/")[2]
+
+
+def names_of(note: Note) -> set[tuple[str, int]]:
+    names = {(key_of(note.path), 1), (key_of(note.title), 3)}
+    if note.home != note.path:
+        names.add((key_of(note.home), 1))
+    if note.id:
+        names.add((key_of(note.id), 0))
+    names.update((key_of(alias), 2) for alias in note.aliases)
+    return names
+
+
+def targets(link: Link, source: Note, candidates: Sequence[Candidate]) -> Sequence[Candidate]:
+    """The notes that a link may mean, among those with its key. More than one is ambiguous."""
+    if link.naming is Naming.PATH:
+        return _at_path(link.target, source, [c for c in candidates if c.rank == Rank.FILE])
+    if "/" in link.target or link.target.endswith(".md"):
+        if exact := _at_path(f"/{link.target}", source, candidates, from_root=True):
+            return exact
+        candidates = [c for c in candidates if _matches_in_full(c, _bare(link.target))] or _at_path(
+            link.target, source, candidates
+        )
+    # A bare name never reaches into another project; a wikilink may, where nothing nearer fits.
+    near = [c for c in candidates if c.scope == source.scope] or [
+        c for c in candidates if not c.scope
+    ]
+    if near or (link.naming is Naming.ID and source.scope and "/" not in link.target):
+        candidates = near
+    if len(candidates) < 2:
+        return candidates
+    folder = posixpath.dirname(source.home)
+    return _best(
+        candidates,
+        lambda c: (
+            c.rank,
+            c.standing,
+            c.rank == Rank.FILE and posixpath.dirname(c.home) != folder,
+            c.rank == Rank.FILE and "/" in c.home,
+        ),
+    )
+
+
+def referred(reference: str, candidates: Sequence[Candidate]) -> Sequence[Candidate]:
+    """The notes that a person's REF may mean: a path from the root, an id, or a title."""
+    wanted = _bare(reference)
+    exact = [
+        c
+        for c in candidates
+        if _bare(c.path) == wanted and ("/" in wanted or reference.endswith(".md"))
+    ]
+    matching = exact or [c for c in candidates if _matches_in_full(c, wanted)]
+    return _best(matching, lambda c: (c.rank > Rank.ID, c.standing))
+
+
+def _matches_in_full(candidate: Candidate, wanted: str) -> bool:
+    if candidate.rank == Rank.FILE:
+        return any(
+            f"/{_bare(path)}".endswith(f"/{wanted}") for path in (candidate.path, candidate.home)
+        )
+    if candidate.rank == Rank.ALIAS:
+        return True
+    return _bare(candidate.name if candidate.rank == Rank.ID else candidate.title) == wanted
+
+
+def _at_path(
+    target: str, source: Note, candidates: Sequence[Candidate], *, from_root: bool = False
+) -> Sequence[Candidate]:
+    """Try beside the note, then each folder above, since `/a/b.md` starts at its bundle's root."""
+    folders = (
+        [""]
+        if from_root
+        else dict.fromkeys((*ancestors(source.home), posixpath.dirname(source.path)))
+    )
+    for folder in folders:
+        wanted = _bare(posixpath.normpath(posixpath.join(folder, target.lstrip("/"))))
+        if found := _exactly(wanted, posixpath.basename(target), candidates):
+            return found
+    if from_root or source.reviewed is None:
+        candidates = [c for c in candidates if c.reviewed and not from_root]
+    # Approval may have moved either end out of its inbox.
+    moved = [c for c in candidates if c.rank == Rank.FILE and target.endswith(".md")]
+    return (
+        moved
+        if len(moved) == 1 and (source.reviewed or "inbox" in fold(f"{source.home}/{target}"))
+        else ()
+    )
+
+
+def _exactly(path: str, spelled: str, candidates: Sequence[Candidate]) -> list[Candidate]:
+    found = [c for c in candidates if path in (_bare(c.path), _bare(c.home))]
+    if len(found) < 2:
+        return found
+    return _best(found, lambda c: (c.standing, _bare(c.path) != path, not c.path.endswith(spelled)))
+
+
+def _best(
+    candidates: Sequence[Candidate], worth: Callable[[Candidate], tuple[int, ...]]
+) -> list[Candidate]:
+    best = min(map(worth, candidates), default=None)
+    return list({c.id: c for c in candidates if worth(c) == best}.values())

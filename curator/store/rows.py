@@ -1,0 +1,138 @@
+"""Turn files into the index's rows. Pure reading, so it can run in another process."""
+
+import math
+import os
+import re
+import zlib
+from typing import Any, NamedTuple
+
+import msgspec
+
+from curator.formats.registry import Reader, unreadable
+from curator.formats.tree import read_bytes
+from curator.model.note import IN_PLAY, Note, State
+from curator.model.relations import BINDING, EVIDENCE
+from curator.model.words import fold
+from curator.notes.document import decode, parse
+from curator.notes.limits import Unreadable
+from curator.store import names
+from curator.store.scan import UNSURE
+
+_encode = msgspec.msgpack.Encoder().encode
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_TEXT_KEYS = ("claim", "summary", "description", "exception_summary", "outcome")
+_RAISING_RELATIONS = frozenset((*BINDING, EVIDENCE))
+NOTE_COLUMNS = 19
+
+
+class Wanted(NamedTuple):
+    path: str
+    signature: int
+    digest: int | None  # of the content that the index has
+    fault: str | None
+
+
+class Read(NamedTuple):
+    """A file as read. Without `columns`, it is unchanged or no note; `digest` tells which."""
+
+    path: str
+    signature: int
+    digest: int
+    columns: tuple[Any, ...] | None = None
+    facts: bytes = b""
+    text: tuple[str, ...] = ()
+    names: tuple[tuple[str, int], ...] = ()
+    labels: tuple[tuple[str, str], ...] = ()
+
+
+def searchable(text: str) -> str:
+    """Scripts without spaces are indexed by the character, and found as phrases."""
+    return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
+
+
+def read_file(reader: Reader, wanted: Wanted) -> Read:
+    path, signature, known_digest, fault = wanted
+    digest, text = 0, ""
+    try:
+        if fault:
+            raise Unreadable(fault)
+        content = read_bytes(os.path.join(reader.surroundings.tree.root, path))
+        digest = zlib.crc32(content) << 31 | zlib.adler32(content) >> 1
+        if digest == known_digest:
+            return Read(path, signature, digest)
+        text = decode(content)
+        if not reader.is_knowledge(path, text):
+            return Read(path, signature, digest)
+        document = parse(text)
+        note = reader.note(path, document)
+    except FileNotFoundError:
+        return Read(path, UNSURE, 0)
+    except OSError as error:
+        return _failed(wanted, Unreadable(f"it cannot be read: {error.strerror}"), 0, "")
+    except Unreadable as error:
+        return _failed(wanted, error, digest, text)
+    stated = [value for key in _TEXT_KEYS if isinstance(value := document.fields.get(key), str)]
+    return _rows(note, signature, digest, "\n".join([*stated, document.body]))
+
+
+def _failed(wanted: Wanted, error: Unreadable, digest: int, text: str) -> Read:
+    digest = digest or zlib.crc32(str(error).encode())
+    if digest == wanted.digest:
+        return Read(wanted.path, wanted.signature, digest)
+    return _rows(unreadable(wanted.path, str(error), error.line), wanted.signature, digest, text)
+
+
+def labels_of(note: Note) -> set[tuple[str, str]]:
+    kinds = (
+        ("tag", note.tags),
+        ("domain", note.domains),
+        ("entity", note.entities),
+        ("origin", (note.author, *note.origins)),
+    )
+    return {(kind, fold(value)) for kind, values in kinds for value in values if value}
+
+
+def _rows(note: Note, signature: int, digest: int, body: str) -> Read:
+    freshness, standing = note.freshness, names.standing_of(note)
+    wakes_at = min(
+        [freshness.stale_at if freshness else math.inf, *(s.since for s in note.signals)]
+    )
+    in_play = note.state in IN_PLAY
+    raises = (
+        note.state in (State.INBOX, State.PROPOSED, State.CHALLENGED)
+        or bool(note.problems or note.topic)
+        or any(link.relation in _RAISING_RELATIONS for link in note.links)
+    )
+    columns = (
+        note.state.value,
+        note.path,
+        note.home,
+        note.scope,
+        standing,
+        note.id or "",
+        fold(note.id) if note.id and note.id_line and not standing else None,
+        note.topic if note.topic and in_play else None,
+        note.format,
+        note.type,
+        note.title,
+        note.created,
+        note.confidence,
+        note.decays_from,
+        freshness and freshness.due_at,
+        freshness and freshness.stale_at,
+        None if note.changed else note.reviewed,
+        wakes_at if in_play and wakes_at < math.inf else None,
+        raises,
+    )
+    labels = " ".join((note.name, *note.aliases, *note.tags, *note.domains, *note.entities))
+    text = (searchable(note.title), searchable(labels), searchable(body))
+    return Read(
+        note.path,
+        signature,
+        digest,
+        columns,
+        _encode(note),
+        text,
+        tuple(names.names_of(note)),
+        tuple(labels_of(note)),
+    )

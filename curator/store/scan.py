@@ -1,0 +1,167 @@
+"""Find the vault's files, and tell cheaply whether each may have changed."""
+
+import json
+import os
+import posixpath
+import stat
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from curator.formats.registry import SIDECARS
+from curator.formats.skill import FILE_NAME as SKILL_FILE
+from curator.formats.tree import Tree, ancestors
+from curator.model.errors import Refused
+from curator.model.settings import Settings
+
+NOT_SCANNED = frozenset(
+    [
+        ".git",
+        ".curator",
+        ".obsidian",
+        ".trash",
+        ".stversions",
+        ".cache",
+        ".versions",
+        ".minimem",
+        ".venv",
+        "node_modules",
+    ]
+)
+TEMPLATES_CONFIG = ".obsidian/templates.json"
+UNSURE = 0  # a signature that matches nothing, so the file is read again
+_NOTE_ENDINGS = (".md", ".MD", ".Md", ".markdown")
+_SIDECAR_ENDINGS = tuple(f"/{sidecar.name}" for sidecar in SIDECARS.values())
+
+
+def is_sidecar(path: str) -> bool:
+    return f"/{path}".endswith(_SIDECAR_ENDINGS)
+
+
+def is_indexed(path: str) -> bool:
+    return path.endswith(_NOTE_ENDINGS) or is_sidecar(path)
+
+
+class Scan:
+    """The files at or below some paths: `files` with their signatures, `faults` with a cause."""
+
+    def __init__(self, tree: Tree, settings: Settings) -> None:
+        self.files: dict[str, int] = {}
+        self.faults: dict[str, str] = {}
+        self._tree = tree
+        self._root = os.path.join(tree.root, "")
+        self._templates = _templates_folder(tree)
+        self._is_ignored = _matcher(settings.ignore)
+        self._started = time.time_ns()
+
+    def add(self, path: str) -> None:
+        """Scan one path of the vault; the empty one is all of it."""
+        above = [folder for folder in ancestors(path) if folder]
+        if any(self._skips(folder) or not self._tree.is_folder(folder) for folder in above):
+            return
+        in_skill = any(os.path.lexists(f"{self._root}{folder}/{SKILL_FILE}") for folder in above)
+        try:
+            status = os.lstat(self._root + path)
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        except OSError as error:
+            self._fault(path, f"it cannot be read: {error.strerror}")
+            return
+        if stat.S_ISDIR(status.st_mode):
+            self._walk(path, in_skill)
+        elif stat.S_ISLNK(status.st_mode):
+            self._link(path, in_skill)
+        elif self._wants(path, in_skill):
+            self._file(path, status)
+
+    def _walk(self, top: str, top_in_skill: bool) -> None:
+        folders = [(top, top_in_skill)]
+        while folders:
+            folder, in_skill = folders.pop()
+            if folder and self._skips(folder):
+                continue
+            try:
+                with os.scandir(self._root + folder) as listing:
+                    entries = list(listing)
+            except OSError as error:
+                if not isinstance(error, FileNotFoundError):
+                    self._fault(folder, f"the folder cannot be read: {error.strerror}")
+                continue
+            prefix = f"{folder}/" if folder else ""
+            in_skill = in_skill or (
+                bool(folder) and os.path.lexists(self._root + prefix + SKILL_FILE)
+            )
+            for entry in entries:
+                path = prefix + entry.name
+                if entry.is_symlink():
+                    self._link(path, in_skill)
+                elif entry.is_dir():
+                    folders.append((path, in_skill))
+                elif self._wants(path, in_skill):
+                    try:
+                        self._file(path, entry.stat())
+                    except FileNotFoundError:
+                        continue
+                    except OSError as error:
+                        self._fault(path, f"it cannot be read: {error.strerror}")
+
+    def _skips(self, folder: str) -> bool:
+        if posixpath.basename(folder) in NOT_SCANNED or folder == self._templates:
+            return True
+        return bool(self._is_ignored and self._is_ignored(f"{folder}/"))
+
+    def _wants(self, path: str, in_skill: bool) -> bool:
+        wanted = path.endswith(f"/{SKILL_FILE}") if in_skill else is_indexed(path)
+        return wanted and not (self._is_ignored and self._is_ignored(path))
+
+    def _file(self, path: str, status: os.stat_result) -> None:
+        if not path.isascii() and _printable(path) != path:
+            self._fault(path, "the file name is not UTF-8; rename it")
+            return
+        changed = status.st_ctime_ns
+        # A second write within one tick of the file system's clock would leave no trace.
+        tick = 20_000_000 if changed % 10_000_000 else 2_000_000_000
+        signature = hash((changed, status.st_mtime_ns, status.st_size, status.st_ino))
+        self.files[path] = UNSURE if -tick < self._started - changed < tick else signature
+
+    def _link(self, path: str, in_skill: bool) -> None:
+        """A link inside the vault is passed over, since its target is scanned where it lies."""
+        file = self._root + path
+        if self._skips(path) or (self._is_ignored and self._is_ignored(path)) or in_skill:
+            return
+        if not os.path.exists(file):
+            self._fault(path, "this symbolic link is broken, or part of a loop")
+        elif not os.path.join(os.path.realpath(file), "").startswith(self._root):
+            if is_indexed(path) or os.path.isdir(file):
+                self._fault(path, "this symbolic link leads outside the vault, and is not followed")
+        elif self._root.startswith(
+            target := os.path.join(os.path.realpath(file), "")
+        ) or file.startswith(target):
+            self._fault(path, "this symbolic link makes a loop, and is not followed")
+
+    def _fault(self, path: str, message: str) -> None:
+        if not path:
+            raise Refused(f"{self._tree.root}: {message}")
+        self.files[_printable(path)] = UNSURE
+        self.faults[_printable(path)] = message
+
+
+def _printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _templates_folder(tree: Tree) -> str | None:
+    with suppress(Refused, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return str(json.loads(tree.read(TEMPLATES_CONFIG) or "")["folder"].strip("/"))
+    return None
+
+
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool] | None:
+    if not patterns:
+        return None
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns).match_file
+    except ValueError as error:
+        raise Refused(f"the setting ignore has a bad pattern: {error}") from None
