@@ -1,0 +1,1 @@
+"""From a Decision to a Plan. Nothing here writes."""

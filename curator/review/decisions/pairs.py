@@ -1,0 +1,58 @@
+"""Settle what two or more notes say against each other."""
+
+from itertools import combinations
+
+from curator.formats.changeset import Draft
+from curator.model.errors import Refused
+from curator.model.note import RETIRED, WAITING, State
+from curator.review.decisions import approving, retiring
+from curator.review.decisions.case import Case
+
+
+def supersede(case: Case, losers: list[Draft], winner: Draft, *, merging: bool = False) -> None:
+    case.require_in_play(winner)
+    if winner in losers:
+        raise Refused(f"{winner.note.name} cannot be its own successor")
+    if winner.note.delta or any(loser.note.delta for loser in losers):
+        raise Refused("a proposed change is approved or rejected, not superseded")
+    for loser in losers:
+        case.require_in_play(loser)
+        retiring.withdraw_claim(case, winner, loser)
+    if (state := case.around(winner).note.state) in RETIRED and not all(
+        claimant.path in (loser.note.path for loser in losers)
+        for claimant in case.around(winner).claimants
+    ):
+        raise Refused(f"{winner.note.name} is {state} itself; restore brings it back")
+    case.losing |= {loser.note.path for loser in losers}
+    if winner.note.state in WAITING:
+        winner = approving.approve(case, winner)
+    case.judge(winner)
+    for loser in losers:
+        if merging:
+            winner.format.absorb(winner, loser, case.names(winner, loser))
+        if loser.note.path not in case.retired:
+            retiring.retire(case, loser, State.SUPERSEDED, winner)
+        case.aside.discard(loser.note.path)
+        case.settled.add(frozenset((loser.note.path, winner.note.path)))
+
+
+def keep_all(case: Case, drafts: list[Draft], *, related: bool) -> None:
+    """Coexist, where the notes are `related` and each holds in its context; else dismiss."""
+    if len(set(drafts)) < 2:
+        raise Refused("it takes two different notes")
+    for draft in drafts:
+        case.require_in_play(draft)
+        case.judge(draft)
+    for first, second in combinations(drafts, 2):
+        around = case.around(first)
+        if second.note.path in (n.path for n in around.predecessors() + around.successors()):
+            retiring.withdraw_claim(case, first, second)
+            retiring.withdraw_claim(case, second, first)
+        elif not around.is_open_with(case.around(second).note) and len(drafts) == 2:
+            raise Refused(f"{first.note.name} and {second.note.name} are settled already")
+        for draft, other, scope in ((first, second, case.decision.scope), (second, first, "")):
+            if related:
+                draft.format.coexist(draft, other, case.name(other, draft), scope)
+            else:
+                draft.format.dismiss(draft, other, case.name(other, draft))
+        case.settled.add(frozenset((first.note.path, second.note.path)))

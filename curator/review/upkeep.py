@@ -1,0 +1,167 @@
+"""Keep the index true: read what changed, link it, detect conflicts, and raise items."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, suppress
+
+from curator.model.claims import Passage
+from curator.model.errors import Refused
+from curator.model.found import Progress
+from curator.model.note import IN_PLAY, Note
+from curator.model.time import days_between
+from curator.notes.document import parse
+from curator.notes.limits import Unreadable
+from curator.notes.markdown import without_banners
+from curator.review import raising
+from curator.review.neighbourhood import Neighbourhood
+from curator.review.snoozing import Snoozes
+from curator.review.workspace import Workspace
+from curator.store import linking, sync
+from curator.store.database import EACH, each
+
+Report = Callable[[Progress], None]
+DETECTING = "Looking for conflicts"
+_BATCH = 100
+_STATEMENT_KEYS = ("title", "claim", "summary", "description", "exception_summary", "outcome")
+_CONTEXT_KEYS = ("applies_to", "scope", "environment", "context")
+
+
+def ignore(progress: Progress) -> None:
+    """A report that nobody hears."""
+
+
+def refresh(
+    space: Workspace,
+    paths: Collection[str] = ("",),
+    report: Report = ignore,
+    *,
+    backlog: bool = True,
+) -> bool:
+    """Catch up with the files at or below `paths`. Returns whether anything changed.
+
+    Without `backlog`, work that was queued before is left to whoever queued it.
+    """
+    db = space.db
+    turns = dict(() if backlog else db.run("SELECT name, seq FROM sqlite_sequence"))
+    first_run, changed = not space.is_complete(), False
+    for batch in sync.sync(space.index, space.reader(), paths):
+        changed = changed or batch.changed
+        if first_run and batch.waiting and batch.done < batch.total:
+            notes = space.index.notes(batch.waiting).values()
+            with db.transaction():
+                space.items.add(raising.waiting_item(note, []) for note in notes)
+        report(Progress("Reading", batch.done, batch.total))
+    for done, total in linking.link(space.index, turns.get("unlinked", 0)):
+        report(Progress("Linking", done, total))
+    changed = _settle(space, turns.get("unsettled", 0), report) or changed
+    if first_run and "" in paths:
+        db.set_meta("complete", True)
+    return changed
+
+
+def _settle(space: Workspace, since: int, report: Report) -> bool:
+    db, now = space.db, space.seconds()
+    _wake(space, now)
+    snoozes, done = Snoozes(space.index, space.journal), 0
+    while left := db.value("SELECT count(*) FROM unsettled WHERE turn > ?", since):
+        report(Progress("Filling the queues", done, done + left))
+        with db.transaction():
+            ids = each(
+                db.column(
+                    "SELECT id FROM unsettled WHERE turn > ? ORDER BY turn LIMIT ?", since, _BATCH
+                )
+            )
+            db.run(f"DELETE FROM unsettled WHERE id IN {EACH}", ids)
+            for note in space.index.notes_where(f"n.id IN {EACH}", ids):
+                _settle_note(space, note, snoozes, now)
+        done += min(left, _BATCH)
+    return bool(done)
+
+
+def _wake(space: Workspace, now: float) -> None:
+    """Queue the notes for which the time since the last look makes a difference."""
+    db, then = space.db, space.db.meta("clock")
+    new_day = then is None or days_between(then, now) != 0
+    earlier, later = sorted((now, now if then is None else then))
+    woken = "FROM notes WHERE wakes_at > ? AND wakes_at <= ?"
+    bounds = (float("-inf") if new_day else earlier, later)
+    if new_day or db.value(f"SELECT 1 {woken} LIMIT 1", *bounds):
+        with db.transaction():
+            db.run(f"INSERT OR REPLACE INTO unsettled (id) SELECT id {woken}", *bounds)
+            db.set_meta("clock", now)
+
+
+def _settle_note(space: Workspace, note: Note, snoozes: Snoozes, now: float) -> None:
+    """Work out one note's state and items again, and queue the notes that this bears on."""
+    around = Neighbourhood(space.index, note)
+    findings = space.items.findings(note.path)
+    if (state := around.state()) is not note.state:
+        note.state = state
+        space.db.run(
+            "UPDATE notes SET state = ? WHERE id = (SELECT id FROM files WHERE path = ?)",
+            state,
+            note.path,
+        )
+        linking.unsettle_dependants(space.index, [note.path])
+    raised = raising.items_of(around, findings, space.settings, now)
+    new = {snoozes.applied_to(item, {note.path: note.snoozed_until}) for item in raised}
+    old = set(space.items.about([note.path]))
+    space.items.drop(old - new)
+    space.items.add(new - old)
+    appeared_or_left = {item.id for item in old} ^ {item.id for item in new}
+    partners = {path for item in old | new if item.id in appeared_or_left for path in item.notes}
+    if partners := partners - {note.path}:
+        space.items.unsettle(partners)
+
+
+def detect(space: Workspace, report: Report = ignore) -> bool:
+    """Compare the notes that changed with the rest. Returns whether there were any."""
+    db = space.db
+    queued = dict(db.run("SELECT path, turn FROM unchecked"))
+    if not queued:
+        return False
+    from filelock import FileLock
+
+    from curator.review.detect import VERSION, Detector
+
+    cache = db.folder / f"claims-{db.edition}-{VERSION}.sqlite"
+    with (
+        FileLock(db.folder / "detecting.lock"),
+        closing(Detector(cache, nli=space.settings.conflicts.nli)) as detector,
+    ):
+        compared = db.column(
+            f"SELECT path FROM notes WHERE id IN (SELECT id FROM files WHERE path IN {EACH}) "
+            "AND standing = 0",
+            each(queued),
+        )
+        touched = detector.update(
+            _passages(space, compared),
+            queued.keys() - set(compared),
+            lambda done, total: report(Progress(DETECTING, done, total)),
+        )
+        findings = detector.findings(touched := touched | queued.keys())
+        with db.transaction():
+            space.items.replace_findings(touched, findings)
+            db.run("DELETE FROM unchecked WHERE turn <= ?", max(queued.values()))
+    _settle(space, 0, report)
+    return True
+
+
+def _passages(space: Workspace, paths: list[str]) -> Iterator[Passage]:
+    for start in range(0, len(paths), 500):
+        for path, note in space.index.notes(paths[start : start + 500]).items():
+            passage = Passage(path, note.scope, (), "")
+            with suppress(Refused, Unreadable):  # the next refresh reports it
+                if note.own_state in IN_PLAY and not note.delta:
+                    document = parse(space.tree.read(path) or "")
+                    stated, context = (
+                        tuple(
+                            text
+                            for key in keys
+                            if isinstance(text := document.fields.get(key), str)
+                        )
+                        for keys in (_STATEMENT_KEYS, _CONTEXT_KEYS)
+                    )
+                    passage = Passage(
+                        path, note.scope, stated, without_banners(document.body), " ".join(context)
+                    )
+            yield passage
