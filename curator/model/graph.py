@@ -23,6 +23,8 @@ class Fan(Struct, frozen=True):
     layer: str
     inferred: bool
     total: int
+    joined: bool = False  # relationship notes state these edges, not the notes at their ends
+    label: tuple[str, str] | None = None  # the kind and value of the label they are inferred from
 
 
 class Spoke(Struct, frozen=True):

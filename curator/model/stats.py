@@ -26,6 +26,10 @@ class Ages(Struct, frozen=True):
     unknown: int
     query: str
 
+    @property
+    def total(self) -> int:
+        return self.fresh + self.due + self.stale + self.unknown
+
 
 class Approvals(Struct, frozen=True):
     agent: str

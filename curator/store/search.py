@@ -1,48 +1,20 @@
 """Full-text search with filters. A query's text reaches SQLite only as a parameter."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 
 from msgspec import Struct
 
-from curator.model.errors import Refused
 from curator.model.found import Hit
-from curator.model.note import RETIRED, SERVED, State
+from curator.model.note import State
 from curator.model.settings import Settings
-from curator.model.time import DAY
-from curator.model.trust import decayed
-from curator.model.words import fold, keywords, suggestion
-from curator.notes import values
-from curator.store.database import one_of
+from curator.model.words import fold, keywords
+from curator.store.filters import NAMES, QUOTED, Filters, unquoted
 from curator.store.index import Index
 from curator.store.rows import searchable
 
-_TOKEN = re.compile(r'(-?)([a-z]+):("[^"]*"|[^\s"]+)|"([^"]*)"|(\S+)')
+_TOKEN = re.compile(rf'(-?)([a-z]+):({QUOTED}|[^\s"]+)|"([^"]*)"|(\S+)')
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])*")
-_COMPARISON = re.compile(r"(<=|>=|<|>|=)?(.*)")
-_LABELS = {"tag": "tag", "domain": "domain", "entity": "entity", "by": "origin"}
-_SERVED = f"n.state IN {one_of(SERVED)}"
-_IS = {
-    "served": _SERVED,
-    "retired": f"n.state IN {one_of(RETIRED)}",
-    "stale": f"{_SERVED} AND n.stale_at <= {{now}}",
-    "due": f"{_SERVED} AND n.due_at <= {{now}} AND n.stale_at > {{now}}",
-    "fresh": f"{_SERVED} AND n.due_at > {{now}}",
-    "unknown": f"{_SERVED} AND n.due_at IS NULL",
-    "reviewed": "n.reviewed IS NOT NULL",
-    "unreviewed": "n.reviewed IS NULL",
-}
-FILTERS = (
-    "state",
-    "type",
-    "format",
-    "path",
-    "is",
-    "confidence",
-    "effective",
-    "expires",
-    *_LABELS,
-)
 _RANK = "bm25(texts, 6, 3, 1)"
 
 
@@ -55,14 +27,15 @@ class Query(Struct):
 
 class Search:
     def __init__(self, index: Index, settings: Settings, now: float) -> None:
-        self._index, self._settings, self._now = index, settings, now
+        self._index = index
+        self._filters = Filters(index.db, settings, now)
 
     def parse(self, text: str) -> Query:
         query = Query()
         for match in _TOKEN.finditer(text.encode(errors="replace").decode()):
             negated, name, value, quoted, _ = match.groups()
-            if name in FILTERS:
-                condition, *parameters = self._filter(name, value.strip('"'))
+            if name in NAMES:
+                condition, *parameters = self._filters.condition(name, unquoted(value))
                 query.conditions.append(
                     f"({condition}) IS NOT TRUE" if negated else f"({condition})"
                 )
@@ -72,47 +45,6 @@ class Search:
                 query.unfinished = quoted is None and len(words[-1]) > 2
         return query
 
-    def _filter(self, name: str, value: str) -> tuple[object, ...]:
-        word = fold(value)
-        if name in _LABELS:
-            return (
-                "n.id IN (SELECT note FROM labels WHERE kind = ? AND value = ?)",
-                _LABELS[name],
-                word.lstrip("#"),
-            )
-        if name == "is":
-            return (_IS[_one_of(name, word, _IS)].format(now=self._now),)
-        if name == "state":
-            return "n.state = ?", _one_of(name, word, [state.value for state in State])
-        if name == "path":
-            return "instr(lower(n.path), lower(?))", value
-        if name in ("type", "format"):
-            return f"n.{name} = ?", word
-        return self._comparison(name, value)
-
-    def _comparison(self, name: str, value: str) -> tuple[object, ...]:
-        match = _COMPARISON.fullmatch(value)
-        assert match  # both parts are optional
-        try:
-            number = values.days(match[2]) if name == "expires" else values.share(match[2])
-        except ValueError as error:
-            raise Refused(f"{name}:{value} is no filter: {error}") from None
-        self.allow_effective()
-        measure = {
-            "confidence": "n.confidence",
-            "effective": "effective(n.confidence, n.decays_from)",
-            "expires": f"CASE WHEN n.stale_at > {self._now} THEN CAST((n.stale_at - {self._now}) / "
-            f"{DAY} AS INT) END",
-        }[name]
-        return f"{measure} {match[1] or '='} ?", number
-
-    def allow_effective(self) -> None:
-        """Let SQL ask for `effective(confidence, decays_from)`."""
-        now, bank = self._now, self._settings.bank
-        self._index.db.connection.create_function(
-            "effective", 2, lambda stored, since: stored and decayed(stored, since, now, bank)
-        )
-
     def narrowing(self, text: str) -> tuple[str, tuple[object, ...]]:
         """The query as an SQL condition about notes `n`."""
         query = self.parse(text)
@@ -120,6 +52,29 @@ class Search:
             query.conditions.append("n.id IN (SELECT rowid FROM texts WHERE texts MATCH ?)")
             query.parameters.append(_all_of(query))
         return " AND ".join(query.conditions) or "1", tuple(query.parameters)
+
+    def counts(self, queries: Sequence[str], among: str) -> list[int]:
+        """How many of the notes that match `among` match each query too, in one pass."""
+        columns, parameters = self._counting(queries)
+        wanted, more = self.narrowing(among)
+        sql = f"SELECT {columns} FROM notes n WHERE {wanted}"
+        return list(self._index.db.run(sql, *parameters, *more).fetchall()[0])
+
+    def counts_by(self, kind: str, queries: Sequence[str]) -> dict[str, list[int]]:
+        """For each label of a kind, how many of its notes match each query."""
+        columns, parameters = self._counting(queries)
+        rows = self._index.db.run(
+            f"""SELECT l.value, {columns} FROM labels l CROSS JOIN notes n ON n.id = l.note
+            WHERE l.kind = ? GROUP BY l.value ORDER BY l.value""",
+            *parameters,
+            kind,
+        )
+        return {label: counts for label, *counts in rows}
+
+    def _counting(self, queries: Sequence[str]) -> tuple[str, list[object]]:
+        parts = list(map(self.narrowing, queries))
+        columns = ", ".join(f"count(*) FILTER (WHERE {condition})" for condition, _ in parts)
+        return columns, [parameter for _, parameters in parts for parameter in parameters]
 
     def find(self, text: str, most: int) -> list[Hit]:
         """The notes with all of the words, or, failing that, with titles spelled nearly so."""
@@ -200,9 +155,3 @@ def _all_of(query: Query) -> str:
     if query.unfinished:
         phrases[-1] += "*"
     return " AND ".join(phrases)
-
-
-def _one_of(name: str, word: str, valid: Collection[str]) -> str:
-    if word not in valid:
-        raise Refused(f"{name}:{word} is no filter. {suggestion(word, valid)}")
-    return word
