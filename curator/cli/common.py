@@ -12,6 +12,7 @@ import click
 import msgspec
 
 from curator.model.diff import plan_diff
+from curator.model.errors import Refused
 from curator.model.found import Progress
 from curator.model.plan import Entry, Move, Plan
 from curator.model.words import counted, listed, visible
@@ -56,6 +57,7 @@ class Session:
 
     def carry_out(self, plan: Plan, apply: Callable[[], Entry] | None = None) -> None:
         """Apply a plan, or under --dry-run show it."""
+        entry = None
         if self.dry_run or not plan.steps:
             shown = {
                 "id": None,
@@ -66,15 +68,25 @@ class Session:
             self.answer(shown, lambda: plan_diff(plan).splitlines(), "There is nothing to change.")
         else:
             entry = apply() if apply else self.vault.apply(plan)
-            self.answer(
-                entry_fields(entry), lambda: [f"{plan.summary} (entry {entry.id})", *_moves(plan)]
-            )
+            lines = [f"{entry.plan.summary} (entry {entry.id})", *_moves(entry.plan)]
+            self.answer(entry_fields(entry), lambda: lines)
         if plan.further:
             warn(f"Also changed: {listed(plan.further, 8)}")
         if plan.impact:
             warn(f"Resting on it ({counted(len(plan.impact), 'note')}): {listed(plan.impact, 8)}")
         for notice in plan.notices:
             warn(notice)
+        if entry:
+            self.commit(entry)
+
+    def commit(self, entry: Entry) -> None:
+        """Commit if the settings ask for it. The decision stands even if that fails."""
+        try:
+            message = self.vault.commit([entry])
+        except Refused as refusal:
+            message = f"Warning: {refusal}"
+        if message:
+            warn(message)
 
 
 def reads(command: Command) -> Command:

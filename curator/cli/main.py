@@ -109,3 +109,5 @@ def main() -> None:
         sys.exit(f"curator: {visible(refusal.explained())}")
     except OSError as error:
         sys.exit(f"curator: {visible(str(error))}")
+    except UnicodeEncodeError as error:
+        sys.exit(f"curator: {error.object[error.start : error.end]!a} is not {error.encoding} text")

@@ -1,7 +1,6 @@
 """Keep a vault's index current from a process of its own, so that keys never wait for it."""
 
 import os
-import sqlite3
 import subprocess
 import sys
 import threading
@@ -18,9 +17,11 @@ from curator.model.found import News, Progress
 from curator.review import upkeep
 from curator.review.workspace import Workspace
 from curator.store import watch
-from curator.store.database import is_damage
+from curator.store.database import FAULTS, is_damage
 
 _NEWS_SECONDS = 0.2
+_RETRY_SECONDS = 2
+_QUIET_ROUNDS = 20  # when nothing changes, how often to mind the clock and look for a lost index
 
 
 class Follower:
@@ -60,6 +61,7 @@ class _Teller:
     def __init__(self) -> None:
         self._last = time.monotonic()
         self._lock = threading.Lock()
+        self._warning = ""
 
     def tell(self, news: News) -> None:
         with self._lock:
@@ -72,57 +74,68 @@ class _Teller:
             self.tell(News(progress=progress, changed=progress.task != upkeep.DETECTING))
 
     def warn(self, message: str) -> None:
-        self.tell(News(warning=message))
+        """Say it once, however often the same thing fails."""
+        if message != self._warning:
+            self._warning = message
+            self.tell(News(warning=message))
 
 
-def _guarded(space: Workspace, teller: _Teller, work: Callable[[], bool]) -> bool:
-    """Do some upkeep, and tell what came of it. False if it failed."""
-    try:
-        if work():
-            teller.tell(News(changed=True))
-    except Refused as error:
-        teller.warn(str(error))
-    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
-        if is_damage(error):
-            space.db.discard()
+class _Keeper:
+    """The follower's own process: one thread reads what changes, and one looks for conflicts."""
+
+    def __init__(self, root: Path) -> None:
+        self._space = Workspace(root, clock.now)
+        self._teller = _Teller()
+        self._detection_due = threading.Event()
+        self._index_version: int | None = None
+
+    def run(self) -> None:
+        threading.Thread(target=self._detect_when_due, daemon=True).start()
+        quiet_rounds, behind = 0, False
+        for paths in watch.changes(self._space.tree.root, self._teller.warn):
+            quiet_rounds = 0 if paths else quiet_rounds + 1
+            if quiet_rounds % _QUIET_ROUNDS == 0:
+                wanted = watch.EVERYTHING if behind else paths
+                behind = not self._attempt(partial(self._catch_up, wanted))
+
+    def _catch_up(self, paths: frozenset[str]) -> bool:
+        """Returns whether the index has changed, be it here or in another process."""
+        space = self._space
+        replaced = space.db.reopen_if_replaced()
+        if replaced or not space.is_complete():
+            paths = watch.EVERYTHING
+        changed = upkeep.refresh(space, paths, self._teller.progress) or replaced
+        earlier, self._index_version = self._index_version, space.db.version()
+        if paths or changed or upkeep.is_detection_due(space):
+            self._detection_due.set()
+        return changed or earlier != self._index_version
+
+    def _detect_when_due(self) -> None:
+        """On its own thread, so that a long scan does not hold up a note that has just arrived."""
+        while self._detection_due.wait():
+            self._detection_due.clear()
+            self._space.db.reopen_if_replaced()
+            succeeded = self._attempt(partial(upkeep.detect, self._space, self._teller.progress))
+            self._teller.tell(News(idle=True))
+            if not succeeded:
+                time.sleep(_RETRY_SECONDS)
+
+    def _attempt(self, work: Callable[[], bool]) -> bool:
+        """Do some upkeep, and tell what came of it. False if it failed."""
+        db = self._space.db
+        try:
+            if work():
+                self._teller.tell(News(changed=True))
+        except Refused as error:
+            self._teller.warn(str(error))
+        except (OSError, *FAULTS) as error:
+            if not isinstance(error, OSError) and is_damage(error):
+                db.discard()
+            elif not db.reopen_if_replaced():
+                self._teller.warn(f"The index in {db.folder} cannot be updated: {error}")
         else:
-            teller.warn(f"The index in {space.db.folder} cannot be updated: {error}")
-    else:
-        return True
-    return False
-
-
-def _detect_when_asked(space: Workspace, teller: _Teller, asked: threading.Event) -> None:
-    """On its own thread, so that a long scan does not hold up a note that has just arrived."""
-    while asked.wait():
-        asked.clear()
-        space.db.reopen_if_replaced()
-        if (
-            not _guarded(space, teller, lambda: upkeep.detect(space, teller.progress))
-            and space.is_complete()
-        ):
-            return  # the operator has been told why; trying again would only repeat it
-        teller.tell(News(idle=True))
-
-
-def _follow(root: Path) -> None:
-    space, teller = Workspace(root, clock.now), _Teller()
-    asked, idle_rounds = threading.Event(), 0
-    threading.Thread(target=_detect_when_asked, args=(space, teller, asked), daemon=True).start()
-
-    def catch_up(paths: frozenset[str]) -> bool:
-        space.db.reopen_if_replaced()
-        changed = upkeep.refresh(
-            space, paths if space.is_complete() else watch.EVERYTHING, teller.progress
-        )
-        if paths or changed:
-            asked.set()
-        return changed
-
-    for paths in watch.changes(root, teller.warn):
-        idle_rounds = 0 if paths else idle_rounds + 1
-        if idle_rounds % 20 == 0:  # when idle, now and then: for the clock, and for a lost index
-            _guarded(space, teller, partial(catch_up, paths))
+            return True
+        return False
 
 
 def _end_with_parent() -> None:
@@ -134,4 +147,4 @@ if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)
-    _follow(Path(sys.argv[1]))
+    _Keeper(Path(sys.argv[1])).run()

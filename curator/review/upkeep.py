@@ -8,8 +8,8 @@ from curator.model.errors import Refused
 from curator.model.found import Progress
 from curator.model.note import IN_PLAY, Note
 from curator.model.time import days_between
-from curator.notes.document import parse
-from curator.notes.limits import Unreadable
+from curator.notes.document import Document, parse
+from curator.notes.limits import NOTE_BYTES, Unreadable
 from curator.notes.markdown import without_banners
 from curator.review import raising
 from curator.review.neighbourhood import Neighbourhood
@@ -113,55 +113,62 @@ def _settle_note(space: Workspace, note: Note, snoozes: Snoozes, now: float) -> 
         space.items.unsettle(partners)
 
 
+def is_detection_due(space: Workspace) -> bool:
+    return bool(space.db.value("SELECT 1 FROM unchecked LIMIT 1"))
+
+
 def detect(space: Workspace, report: Report = ignore) -> bool:
     """Compare the notes that changed with the rest. Returns whether there were any."""
-    db = space.db
-    queued = dict(db.run("SELECT path, turn FROM unchecked"))
-    if not queued:
+    if not is_detection_due(space):
         return False
     from filelock import FileLock
 
-    from curator.review.detect import VERSION, Detector
-
-    cache = db.folder / f"claims-{db.edition}-{VERSION}.sqlite"
-    with (
-        FileLock(db.folder / "detecting.lock"),
-        closing(Detector(cache, nli=space.settings.conflicts.nli)) as detector,
-    ):
-        compared = db.column(
-            f"SELECT path FROM notes WHERE id IN (SELECT id FROM files WHERE path IN {EACH}) "
-            "AND standing = 0",
-            each(queued),
-        )
-        touched = detector.update(
-            _passages(space, compared),
-            queued.keys() - set(compared),
-            lambda done, total: report(Progress(DETECTING, done, total)),
-        )
-        findings = detector.findings(touched := touched | queued.keys())
-        with db.transaction():
-            space.items.replace_findings(touched, findings)
-            db.run("DELETE FROM unchecked WHERE turn <= ?", max(queued.values()))
+    with FileLock(space.db.folder / "detecting.lock"):
+        _compare_queued(space, report)
     _settle(space, 0, report)
     return True
 
 
+def _compare_queued(space: Workspace, report: Report) -> None:
+    from curator.review.detect import VERSION, Detector
+
+    db = space.db
+    cache = db.folder / f"claims-{db.edition}-{VERSION}.sqlite"
+    if not cache.exists():  # without it, the queued notes would be compared with no others
+        db.run("INSERT OR IGNORE INTO unchecked (path) SELECT path FROM notes")
+    queued = dict(db.run("SELECT path, turn FROM unchecked"))
+    compared = db.column(
+        f"SELECT path FROM notes WHERE id IN (SELECT id FROM files WHERE path IN {EACH}) "
+        "AND standing = 0",
+        each(queued),
+    )
+    with closing(Detector(cache, nli=space.settings.conflicts.nli)) as detector:
+        touched = queued.keys() | detector.update(
+            _passages(space, compared),
+            queued.keys() - set(compared),
+            lambda done, total: report(Progress(DETECTING, done, total)),
+        )
+        findings = detector.findings(touched)
+    with db.transaction():
+        space.items.replace_findings(touched, findings)
+        db.run("DELETE FROM unchecked WHERE turn <= ?", max(queued.values(), default=0))
+
+
 def _passages(space: Workspace, paths: list[str]) -> Iterator[Passage]:
     for start in range(0, len(paths), 500):
-        for path, note in space.index.notes(paths[start : start + 500]).items():
-            passage = Passage(path, note.scope, (), "")
-            with suppress(Refused, Unreadable):  # the next refresh reports it
-                if note.own_state in IN_PLAY and not note.delta:
-                    document = parse(space.tree.read(path) or "")
-                    stated, context = (
-                        tuple(
-                            text
-                            for key in keys
-                            if isinstance(text := document.fields.get(key), str)
-                        )
-                        for keys in (_STATEMENT_KEYS, _CONTEXT_KEYS)
-                    )
-                    passage = Passage(
-                        path, note.scope, stated, without_banners(document.body), " ".join(context)
-                    )
-            yield passage
+        for note in space.index.notes(paths[start : start + 500]).values():
+            yield _passage(space, note)
+
+
+def _passage(space: Workspace, note: Note) -> Passage:
+    if note.own_state in IN_PLAY and not note.delta:
+        with suppress(Refused, Unreadable):  # the next refresh reports it
+            document = parse(space.tree.read(note.path, NOTE_BYTES) or "")
+            stated = _texts(document, _STATEMENT_KEYS)
+            context = " ".join(_texts(document, _CONTEXT_KEYS))
+            return Passage(note.path, note.scope, stated, without_banners(document.body), context)
+    return Passage(note.path, note.scope, (), "")
+
+
+def _texts(document: Document, keys: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(text for key in keys if isinstance(text := document.fields.get(key), str))

@@ -3,8 +3,9 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, signature INT, digest INT
 );
 CREATE TABLE sidecars (path TEXT PRIMARY KEY, remarks BLOB);
+CREATE TABLE answers (
+    parent TEXT, folder TEXT, question TEXT, answer TEXT, PRIMARY KEY (parent, folder, question)
+) WITHOUT ROWID;
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY, state TEXT, path TEXT, home TEXT, scope TEXT, standing INT,
     name TEXT, declared_id TEXT, topic TEXT, format TEXT, type TEXT, title TEXT, created REAL,
@@ -55,6 +59,9 @@ CREATE TABLE unsettled (turn INTEGER PRIMARY KEY AUTOINCREMENT, id INT UNIQUE);
 CREATE TABLE unchecked (turn INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE);
 """
 EACH = "(SELECT value FROM json_each(?))"  # a list parameter; pass it through `each`
+# What reading a damaged file may raise.
+FAULTS = (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError)
+_IN_USE_SECONDS = 600
 _ENVIRONMENT_FAULTS = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM", "NOMEM")
 
 
@@ -69,7 +76,9 @@ def one_of(words: Iterable[str]) -> str:
 
 def is_damage(error: Exception) -> bool:
     """Whether making the cache anew would help."""
-    return not any(fault in getattr(error, "sqlite_errorname", "") for fault in _ENVIRONMENT_FAULTS)
+    name = getattr(error, "sqlite_errorname", "")
+    cut_short = name == "SQLITE_IOERR_SHORT_READ"
+    return cut_short or not any(fault in name for fault in _ENVIRONMENT_FAULTS)
 
 
 class Database:
@@ -89,28 +98,47 @@ class Database:
     def _connect(self) -> sqlite3.Connection:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the notes' text
+            if not self._file.exists():
+                self._create()
         except OSError as error:
             raise Refused(
-                f"the cache folder {self.folder} cannot be made: {error.strerror}"
+                f"the cache folder {self.folder} cannot be written: {error.strerror}"
             ) from None
-        if not self._file.exists():
-            self._delete(lambda name: self.edition not in name and "nli" not in name)
-        connection = sqlite3.connect(self._file, timeout=60, isolation_level=None)
-        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000")
-        if not connection.execute("PRAGMA user_version").fetchone()[0]:
-            from filelock import FileLock
-
-            with FileLock(self.folder / "creating.lock"):
-                if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                    connection.executescript(
-                        f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA "
-                        "user_version = 1; COMMIT"
-                    )
         self._local.inode = self._inode()
+        address = f"{self._file.absolute().as_uri()}?mode=rw"
+        connection = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
+        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000")
         return connection
 
+    def _create(self) -> None:
+        """Make the file aside, so that nobody opens it half made."""
+        from filelock import FileLock
+
+        with FileLock(self.folder / "creating.lock"):
+            if self._file.exists():
+                return
+            # What an earlier file of this name left behind would be taken for the new one's.
+            self._delete(lambda file: file.name.startswith(self._file.name))
+            self._delete(self._is_abandoned)
+            draft = self._file.with_suffix(".sqlite-new")
+            with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+                connection.executescript(
+                    f"PRAGMA synchronous = OFF; BEGIN; {_SCHEMA} COMMIT; PRAGMA journal_mode = WAL"
+                )
+            draft.replace(self._file)
+
+    def _is_abandoned(self, file: Path) -> bool:
+        """Whether it is another edition's, and no curator of that edition is at work."""
+        if self.edition in file.name or "nli" in file.name:
+            return False
+        parts = self.folder.glob(f"*-{file.stem.split('-')[1]}*") if "-" in file.stem else [file]
+        return all(time.time() - part.stat().st_mtime > _IN_USE_SECONDS for part in parts)
+
     def _inode(self) -> int | None:
-        return os.stat(self._file).st_ino if self._file.exists() else None
+        try:
+            return os.stat(self._file).st_ino
+        except OSError:
+            return None
 
     def reopen_if_replaced(self) -> bool:
         """Follow another process that has made the cache anew, or a person who deleted it."""
@@ -128,13 +156,17 @@ class Database:
 
     def discard(self) -> None:
         self.close()
-        self._delete(lambda name: True)
+        self._delete(lambda file: self.edition in file.name or "nli" in file.name)
 
-    def _delete(self, chosen: Callable[[str], bool]) -> None:
-        for file in self.folder.glob("*.sqlite*"):
-            if chosen(file.name):
-                with suppress(OSError):
+    def _delete(self, chosen: Callable[[Path], bool]) -> None:
+        for file in sorted(self.folder.glob("*.sqlite*")):
+            with suppress(OSError):
+                if chosen(file):
                     file.unlink()
+
+    def version(self) -> int:
+        """Changes whenever another thread or process has written."""
+        return int(self.value("PRAGMA data_version"))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

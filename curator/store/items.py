@@ -109,7 +109,8 @@ class Queue:
             self._parameters += (now,)
         if narrowing:
             self._where += f""" AND id IN (SELECT i.item FROM item_notes i
-                CROSS JOIN files f USING (path) CROSS JOIN notes n USING (id) WHERE {narrowing[0]})"""
+                CROSS JOIN files f USING (path) CROSS JOIN notes n USING (id)
+                WHERE {narrowing[0]})"""
             self._parameters += narrowing[1]
 
     def __len__(self) -> int:

@@ -13,7 +13,7 @@ from curator.store.location import OWN_FOLDER
 
 FOLDER = f"{OWN_FOLDER}/journal"
 UNDO, REDO = "undo", "redo"
-_FILE_NAME = re.compile(r"(\d{1,15})-([a-z]+)\.json")
+_FILE_NAME = re.compile(r"(\d{1,15})-([a-z-]+)\.json")
 _MOST_BYTES = 2**31
 
 
@@ -23,6 +23,14 @@ class _Versioned(msgspec.Struct):
 
 def path_of(entry: Entry) -> str:
     return f"{FOLDER}/{entry.id:06}-{entry.plan.verb}.json"
+
+
+def _check_numbers(entry: Entry, path: str) -> None:
+    named = _FILE_NAME.fullmatch(path.rpartition("/")[2])
+    if named and int(named[1]) != entry.id:
+        raise ValueError(f"it calls itself entry {entry.id}")
+    if not 0 <= (entry.plan.target or 0) < entry.id:
+        raise ValueError("it refers to no earlier entry")
 
 
 class Journal:
@@ -35,18 +43,20 @@ class Journal:
         return sorted(((int(m[1]), m[2], f"{FOLDER}/{m[0]}") for m in matches), reverse=True)
 
     def next_id(self) -> int:
-        return next((number for number, _, _ in self._listing()), 0) + 1
+        return max((number for number, _, _ in self._listing()), default=0) + 1
 
     def read(self, path: str) -> Entry:
         text = self._tree.read(path, _MOST_BYTES) or ""
         try:
             if msgspec.json.decode(text, type=_Versioned).version > 1:
                 raise Refused(f"{path} was written by a newer curator; upgrade to use it")
-            return msgspec.json.decode(text, type=Entry)
+            entry = msgspec.json.decode(text, type=Entry)
+            _check_numbers(entry, path)
         except (ValueError, RecursionError) as error:
             raise Refused(
                 f"the journal entry {path} is damaged ({error}). Move it away to go on"
             ) from None
+        return entry
 
     def entries(self, verb: str | None = None) -> Iterator[Entry]:
         """The entries that can be read, newest first."""

@@ -31,7 +31,10 @@ def relink_where_changed(index: Index, before: dict[str, Note], written: list[st
 
 
 def _identity(note: Note) -> object:
-    return names.names_of(note), note.home, note.scope, names.standing_of(note)
+    """All that decides whether a link means this note."""
+    is_reviewed = bool(note.reviewed) and not note.changed
+    spellings = names.names_of(note), note.id, note.title, note.home
+    return spellings, note.scope, names.standing_of(note), is_reviewed
 
 
 def link(index: Index, since: int) -> Iterator[tuple[int, int]]:

@@ -64,15 +64,18 @@ def read_file(reader: Reader, wanted: Wanted) -> Read:
         if not reader.is_knowledge(path, text):
             return Read(path, signature, digest)
         document = parse(text)
+        stated = [value for key in _TEXT_KEYS if isinstance(value := document.fields.get(key), str)]
         note = reader.note(path, document)
+        return _rows(note, signature, digest, "\n".join([*stated, document.body]))
     except FileNotFoundError:
         return Read(path, UNSURE, 0)
     except OSError as error:
-        return _failed(wanted, Unreadable(f"it cannot be read: {error.strerror}"), 0, "")
+        retried = wanted._replace(signature=UNSURE)  # the cause may pass with the file unchanged
+        return _failed(retried, Unreadable(f"it cannot be read: {error.strerror}"), 0, "")
     except Unreadable as error:
         return _failed(wanted, error, digest, text)
-    stated = [value for key in _TEXT_KEYS if isinstance(value := document.fields.get(key), str)]
-    return _rows(note, signature, digest, "\n".join([*stated, document.body]))
+    except Exception as error:  # no one file may keep the rest of the vault from being read
+        return _failed(wanted, Unreadable(f"curator failed to read it: {error!r}"), digest, text)
 
 
 def _failed(wanted: Wanted, error: Unreadable, digest: int, text: str) -> Read:

@@ -6,37 +6,43 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 
-from curator.formats.tree import Tree
+from curator.formats.skill import FILE_NAME as SKILL_FILE
+from curator.formats.tree import Tree, ancestors
 from curator.model.errors import Changed, Refused
 from curator.model.plan import DropCache, Folder, Move, Step, Write
 from curator.store import files
 
 # A journal may come from anywhere, so it can only touch the kinds of file that decisions do.
-_NOTE = r".*\.(?i:md|markdown)"
-_WRITABLE = re.compile(
-    rf"{_NOTE}|(?:.*/)?(?:\.gitignore|\.loadout-state\.json|\.versions/.+\.json)", re.S
+_NOTE = re.compile(r".*\.(?i:md|markdown)", re.DOTALL)
+_OTHER_WRITABLE = re.compile(
+    r"(?:.*/)?(?:\.gitignore|\.loadout-state\.json|\.versions/.+\.json)", re.DOTALL
 )
+
+
+class Busy(Refused):
+    """Another program has a step's file open for writing."""
 
 
 def check_allowed(tree: Tree, steps: Sequence[Step]) -> None:
     for step in steps:
-        file = tree.locate(step.path)
-        match step:
-            case Write():
-                allowed = bool(_WRITABLE.fullmatch(step.path))
-            case Move(path, to):
-                ends = (file, tree.locate(to))
-                is_skill = any((end / "SKILL.md").exists() for end in ends)
-                is_note = all(re.fullmatch(_NOTE, name, re.S) for name in (path, to))
-                allowed = bool(path and to) and (
-                    is_skill or is_note or not any(map(os.path.exists, ends))
-                )
-            case DropCache():
-                allowed = file.parts[-2:] == (".skilltree", ".cache")
-            case Folder():
-                allowed = bool(step.path)
-        if not allowed:
+        if not _is_allowed(tree, step):
             raise Refused(f"{step.path} is not something that curator changes")
+
+
+def _is_allowed(tree: Tree, step: Step) -> bool:
+    file = tree.locate(step.path)
+    match step:
+        case Write(path):
+            return bool(_NOTE.fullmatch(path) or _OTHER_WRITABLE.fullmatch(path))
+        case Move(path, to):
+            ends = [end for end in (file, tree.locate(to)) if end.exists()]
+            is_note = _NOTE.fullmatch(path) and _NOTE.fullmatch(to)
+            is_skill = any((end / SKILL_FILE).exists() for end in ends)
+            return bool(path and to and (is_note or is_skill or not ends))
+        case DropCache():
+            return file.parts[-2:] == (".skilltree", ".cache")
+        case Folder(path):
+            return bool(path)
 
 
 def check(tree: Tree, steps: Sequence[Step]) -> None:
@@ -46,16 +52,10 @@ def check(tree: Tree, steps: Sequence[Step]) -> None:
     vacated: set[str] = set()
     for step in steps:
         if isinstance(step, Write):
-            folder, _, name = step.path.rpartition("/")
-            now_at = came_from.get(step.path) or (
-                f"{came_from[folder]}/{name}" if folder in came_from else step.path
-            )
-            found = None if now_at in vacated and now_at == step.path else tree.read(now_at)
+            path = _before_moves(step.path, came_from)
+            found = None if path == step.path and path in vacated else tree.read(path)
             if found != step.before:
-                raise Changed(now_at, step.before, found)
-            file = tree.locate(now_at)
-            if found is not None and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
-                raise Refused(f"{now_at} is read-only, so nothing was written")
+                raise Changed(path, step.before, found)
         elif isinstance(step, Move):
             if not tree.exists(step.path):
                 raise Changed(step.path, None, None)
@@ -63,15 +63,36 @@ def check(tree: Tree, steps: Sequence[Step]) -> None:
                 raise Changed(step.to, None, "")
             came_from[step.to] = step.path
             vacated.add(step.path)
+    paths = [step.path for step in steps if isinstance(step, Write | Move)] + list(came_from)
+    check_writable(tree, paths)
+
+
+def _before_moves(path: str, came_from: dict[str, str]) -> str:
+    """Where a file is until it, or a folder above it, is moved to `path`."""
+    for moved in (path, *ancestors(path)):
+        if moved in came_from:
+            return came_from[moved] + path.removeprefix(moved)
+    return path
+
+
+def check_writable(tree: Tree, paths: Sequence[str]) -> None:
+    """A file marked read-only is respected, although a rename, or root, could replace it."""
+    folders = [next(filter(tree.exists, ancestors(path)), "") for path in paths]
+    for path in filter(tree.exists, dict.fromkeys([*paths, *folders])):
+        file = tree.locate(path)
+        if not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
+            raise Refused(f"{path or 'the vault'} is read-only, so nothing was written")
 
 
 def take(tree: Tree, step: Step) -> None:
+    """Raises `Changed` or `Busy` only where the step has had no effect."""
+    check_allowed(tree, [step])  # again: earlier steps may have made what it would move
     file = tree.locate(step.path)
     try:
         match step:
             case Write(_, None, str(after)):
                 file.parent.mkdir(parents=True, exist_ok=True)
-                files.create(file, after.encode())
+                files.create(file, after.encode(), locked=True)
             case Write(_, str(before), None):
                 files.delete(file, before.encode())
             case Write(_, str(before), str(after)):
@@ -84,30 +105,85 @@ def take(tree: Tree, step: Step) -> None:
             case Folder(_, False):
                 with suppress(OSError):  # something else has come to live there
                     file.rmdir()
-            case DropCache() if file.exists():
-                shutil.rmtree(file)
+            case DropCache():
+                with suppress(FileNotFoundError):
+                    shutil.rmtree(file)
+    except FileNotFoundError:
+        raise Changed(step.path, None, None) from None
+    except files.InUse:
+        raise Busy(
+            f"another program has {step.path} open for writing, so nothing was written"
+        ) from None
     except files.Overtaken:
-        if isinstance(step, Write):
-            raise Changed(step.path, step.before, tree.read(step.path)) from None
-        raise Changed(getattr(step, "to", step.path), None, "") from None
+        if isinstance(step, Move):
+            raise Changed(step.to, None, "") from None
+        seen = step.before if isinstance(step, Write) else None
+        raise Changed(step.path, seen, tree.read(step.path)) from None
 
 
 def take_back(tree: Tree, steps: Sequence[Step]) -> list[str]:
-    """Reverse whichever steps were taken. Returns the files that someone else has changed since."""
+    """Reverse whichever steps were taken. Returns the files that someone else has changed since.
+
+    It goes by what it finds, so it can itself be interrupted and run again.
+    """
     left = []
-    for step in reversed(steps):
-        if isinstance(step, Write):
-            with suppress(FileNotFoundError, NotADirectoryError):
-                files.scratch_for(tree.locate(step.path)).unlink()
-            found = tree.read(step.path)
-            if found != step.after:
-                left += [step.path] * (found != step.before)
-                continue
-        elif isinstance(step, Move) and (tree.exists(step.path) or not tree.exists(step.to)):
-            left += [step.to] * tree.exists(step.to)
-            continue
+    for step in reversed(_reached(tree, steps)):
         try:
-            take(tree, step.reversed())
+            if way_back := _way_back(tree, step):
+                take(tree, way_back)
         except Changed as overtaken:
             left.append(overtaken.path)
-    return left
+        except Busy:
+            left.append(step.path)
+    for step in steps:
+        if isinstance(step, DropCache):
+            with suppress(OSError):  # if that is what failed, it must not block the way back
+                take(tree, step)
+    return list(dict.fromkeys(left))
+
+
+def _reached(tree: Tree, steps: Sequence[Step]) -> Sequence[Step]:
+    """The steps before the first move that has plainly not been made."""
+    for number, step in enumerate(steps):
+        if isinstance(step, Move) and tree.exists(step.path) and not tree.exists(step.to):
+            return steps[:number]
+    return steps
+
+
+def _way_back(tree: Tree, step: Step) -> Step | None:
+    """The step that reverses this one, or None if it was not taken."""
+    match step:
+        case Write():
+            return _unwrite(tree, step)
+        case Move(_, to):
+            return step.reversed() if tree.exists(to) else None
+        case Folder():
+            return step.reversed()
+        case DropCache():
+            return None
+
+
+def _unwrite(tree: Tree, write: Write) -> Write | None:
+    path, before, after = write.path, write.before, write.after
+    texts = (text.encode() for text in (before, after) if text is not None)
+    files.clear_scratch(tree.locate(path), *texts)
+    found = tree.read(path)
+    if found == before:
+        return None
+    if found == after:
+        return write.reversed()
+    # Decisions mostly change frontmatter, and agents the text below. Their edit can stay.
+    if before and after and found:
+        old, new = _through_last_change(before, after)
+        if found.startswith(old) != found.startswith(new):
+            return Write(path, found, old + found[len(new) :]) if found.startswith(new) else None
+    raise Changed(path, after, found)
+
+
+def _through_last_change(before: str, after: str) -> tuple[str, str]:
+    """Both texts, up to and including the first of the lines that they end with in common."""
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    context = ""
+    while old and new and old[-1] == new[-1]:
+        context, _ = old.pop(), new.pop()
+    return "".join(old) + context, "".join(new) + context

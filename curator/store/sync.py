@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -10,11 +10,13 @@ import msgspec
 from curator.formats.registry import SIDECARS, Reader
 from curator.formats.skill import FILE_NAME as SKILL_FILE
 from curator.formats.surroundings import Remarks
+from curator.formats.tree import ARCHIVE, Tree
 from curator.model.errors import Refused
 from curator.model.note import WAITING, Note
 from curator.model.words import fold
 from curator.store import linking, names, rows
-from curator.store.database import EACH, each
+from curator.store.answers import NotedSurroundings
+from curator.store.database import EACH, Database, each
 from curator.store.index import Index
 from curator.store.items import Items
 from curator.store.rows import Read, Wanted
@@ -23,6 +25,7 @@ from curator.store.scan import UNSURE, Scan, is_sidecar
 _BATCH = 500
 _URGENT = re.compile(r"(?i)inbox|proposal")
 _TITLE_WORD = re.compile(r"[^\W\d_]{3,30}")
+Digests = dict[str, int | None]  # by path
 
 
 class Batch(NamedTuple):
@@ -34,39 +37,60 @@ class Batch(NamedTuple):
 
 def sync(index: Index, reader: Reader, paths: Collection[str] = ("",)) -> Iterator[Batch]:
     """Read what changed at or below the paths, committing batch by batch."""
-    scan = Scan(reader.surroundings.tree, reader.surroundings.settings)
+    db, tree, settings = index.db, reader.surroundings.tree, reader.surroundings.settings
+    reader.surroundings = surroundings = NotedSurroundings(tree, settings)
+    scan = Scan(tree, settings)
+    due, gone = _differences(db, scan, paths)
+    affected = _sync_sidecars(db, tree, scan, filter(is_sidecar, (*due, *gone)))
+    for folder in surroundings.outdated(db, (*due, *gone)):
+        affected += _outdate_folder(db, folder)
+    due = dict.fromkeys(set(affected).difference(gone), UNSURE) | due
+    order = sorted(due, key=lambda path: not _URGENT.search(path))
+    for start in range(0, len(order), _BATCH):
+        batch = order[start : start + _BATCH]
+        digests = _digests(db, batch)
+        reads = [
+            _read(reader, Wanted(p, due[p], digests.get(p), scan.faults.get(p))) for p in batch
+        ]
+        with db.transaction():
+            if (latest := _digests(db, batch)) != digests:
+                reads = [_reconciled(reader, scan, read, digests, latest) for read in reads]
+            changed = _store(index, reads, latest)
+            surroundings.save(db)
+        waiting = [read.path for read in reads if read.columns and read.columns[0] in WAITING]
+        yield Batch(start + len(batch), len(order), changed, waiting)
+    for start in range(0, len(gone), _BATCH):
+        with db.transaction():
+            _remove(index, _still_gone(Scan(tree, settings), gone[start : start + _BATCH]))
+        yield Batch(len(order), len(order), True, [])
+
+
+def _differences(
+    db: Database, scan: Scan, paths: Collection[str]
+) -> tuple[dict[str, int], list[str]]:
+    """The files to read, with their signatures, and the files that are gone."""
     known: dict[str, int] = {}
     # A SKILL.md decides whether the files beside it are notes.
     for top in {posixpath.dirname(p) if p.endswith(f"/{SKILL_FILE}") else p for p in paths}:
         scan.add(top)
-        below = "WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'" if top else ""
-        known.update(
-            index.db.run(f"SELECT path, signature FROM files {below}", *filter(None, [top]))
-        )
-    gone = list(known.keys() - scan.files.keys())
-    due = {p: s for p, s in scan.files.items() if s == UNSURE or known.get(p) != s}
-    del known
-    forced = _sync_sidecars(index, reader, scan, [p for p in (*due, *gone) if is_sidecar(p)])
-    due = dict.fromkeys(forced - set(gone), UNSURE) | due
-    order = sorted(due, key=lambda path: not _URGENT.search(path))
-    for start in range(0, len(order), _BATCH):
-        batch = order[start : start + _BATCH]
-        digests = dict(
-            index.db.run(f"SELECT path, digest FROM files WHERE path IN {EACH}", each(batch))
-        )
-        wanted = [
-            Wanted(p, due[p], None if p in forced else digests.get(p), scan.faults.get(p))
-            for p in batch
-        ]
-        reads = [_read(reader, one) for one in wanted]
-        with index.db.transaction():
-            changed = _store(index, reads)
-        waiting = [read.path for read in reads if read.columns and read.columns[0] in WAITING]
-        yield Batch(start + len(batch), len(order), changed, waiting)
-    for start in range(0, len(gone), _BATCH):
-        with index.db.transaction():
-            _remove(index, gone[start : start + _BATCH])
-        yield Batch(len(order), len(order), True, [])
+        known.update(_signatures(db, top))
+    due = {
+        path: signature
+        for path, signature in scan.files.items()
+        if signature == UNSURE or signature != known.get(path)
+    }
+    return due, list(known.keys() - scan.files.keys())
+
+
+def _signatures(db: Database, top: str) -> Iterable[tuple[str, int]]:
+    if not top:
+        return db.run("SELECT path, signature FROM files")
+    below = "path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"  # '0' follows '/'
+    return db.run(f"SELECT path, signature FROM files WHERE {below}", top)
+
+
+def _digests(db: Database, paths: list[str]) -> Digests:
+    return dict(db.run(f"SELECT path, digest FROM files WHERE path IN {EACH}", each(paths)))
 
 
 def _read(reader: Reader, wanted: Wanted) -> Read:
@@ -75,47 +99,78 @@ def _read(reader: Reader, wanted: Wanted) -> Read:
     return rows.read_file(reader, wanted)
 
 
-def _sync_sidecars(index: Index, reader: Reader, scan: Scan, paths: list[str]) -> set[str]:
-    """Store what each sidecar now says, and return the notes about which that has changed."""
-    db, affected = index.db, set()
+def _reconciled(reader: Reader, scan: Scan, read: Read, earlier: Digests, latest: Digests) -> Read:
+    """Where another process has stored a file meanwhile, its reading may be the newer one."""
+    path = read.path
+    if latest.get(path) == earlier.get(path):
+        return read
+    if latest.get(path) == read.digest:
+        return Read(path, read.signature, read.digest)
+    return _read(reader, Wanted(path, UNSURE, latest.get(path), scan.faults.get(path)))
+
+
+def _still_gone(scan: Scan, paths: list[str]) -> list[str]:
+    """A file may have come back since the scan, and another process may have stored it."""
     for path in paths:
-        format, sidecar = next(
-            (f, s) for f, s in SIDECARS.items() if f"/{path}".endswith(f"/{s.name}")
+        scan.add(path)
+    return [path for path in paths if path not in scan.files]
+
+
+def _outdate(db: Database, paths: list[str]) -> None:
+    """Have notes read again although their files have not changed."""
+    db.run(
+        f"UPDATE files SET signature = {UNSURE}, digest = NULL WHERE path IN {EACH}", each(paths)
+    )
+
+
+def _outdate_folder(db: Database, folder: str) -> list[str]:
+    with db.transaction():
+        # Archived notes are read as if they were still at home.
+        tops = {folder, (ARCHIVE + folder).rstrip("/")}
+        paths = [path for top in tops for path, _ in _signatures(db, top)]
+        paths = [path for path in paths if not is_sidecar(path)]
+        _outdate(db, paths)
+        db.run("DELETE FROM answers WHERE folder = ?", folder)
+    return paths
+
+
+def _sync_sidecars(db: Database, tree: Tree, scan: Scan, paths: Iterable[str]) -> list[str]:
+    """Store what each sidecar now says, and return the notes about which that has changed."""
+    affected = []
+    for path in paths:
+        format = next(
+            f for f, sidecar in SIDECARS.items() if f"/{path}".endswith(f"/{sidecar.name}")
         )
         stored = db.value("SELECT remarks FROM sidecars WHERE path = ?", path)
-        old, new = stored and msgspec.msgpack.decode(stored, type=Remarks), None
+        old = msgspec.msgpack.decode(stored, type=Remarks) if stored else None
+        new = None
         if path in scan.files:
             try:
-                new = sidecar.read(reader.surroundings.tree, path)
+                new = SIDECARS[format].read(tree, path)
             except Refused as error:
-                scan.faults[path] = str(error).removeprefix(path).lstrip(": ")
+                scan.faults.setdefault(path, str(error).removeprefix(path).lstrip(": "))
         if old == new:
             continue
-        notes = db.run("SELECT path, name FROM notes WHERE format = ?", format)
-        about = [
-            p for p, name in notes if old is None or new is None or old.get(name) != new.get(name)
-        ]
-        affected.update(about)
         with db.transaction():
-            db.run(
-                f"UPDATE files SET signature = {UNSURE}, digest = NULL WHERE path IN {EACH}",
-                each(about),
-            )
-            db.run(
-                "INSERT OR REPLACE INTO sidecars VALUES (?, ?)",
-                path,
-                None if new is None else msgspec.msgpack.encode(new),
-            )
+            about = [
+                note
+                for note, name in db.run("SELECT path, name FROM notes WHERE format = ?", format)
+                if old is None or new is None or old.get(name) != new.get(name)
+            ]
+            _outdate(db, about)
+            remarks = None if new is None else msgspec.msgpack.encode(new)
+            db.run("INSERT OR REPLACE INTO sidecars VALUES (?, ?)", path, remarks)
+        affected += about
     return affected
 
 
-def _store(index: Index, reads: list[Read]) -> bool:
+def _store(index: Index, reads: list[Read], digests: Digests) -> bool:
     db = index.db
     paths = each(read.path for read in reads)
-    digests = dict(db.run(f"SELECT path, digest FROM files WHERE path IN {EACH}", paths))
     db.run_many(
         "INSERT INTO files (path, signature, digest) VALUES (?, ?, ?)"
-        " ON CONFLICT (path) DO UPDATE SET signature = ?2, digest = ?3",
+        " ON CONFLICT (path) DO UPDATE SET signature = ?2, digest = ?3"
+        " WHERE signature != ?2 OR digest IS NOT ?3",
         (read[:3] for read in reads),
     )
     ids = dict(db.run(f"SELECT path, id FROM files WHERE path IN {EACH}", paths))

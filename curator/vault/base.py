@@ -8,15 +8,13 @@ from datetime import datetime
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
-import msgspec
-
 from curator.model import time
 from curator.model.errors import Refused
 from curator.model.found import News
 from curator.review import upkeep
 from curator.review.workspace import Workspace
 from curator.store import config
-from curator.store.database import is_damage
+from curator.store.database import FAULTS, is_damage
 from curator.store.location import config_folder, find_root
 
 if TYPE_CHECKING:
@@ -68,23 +66,28 @@ class Base:
         """Run several calls as one: the files are looked at once, before the first."""
         if getattr(self._calls, "inside", False):
             return question()
-        space = self._space
         self._calls.inside = True
         try:
-            try:
-                if space.db.reopen_if_replaced() or self.auto_refresh:
-                    upkeep.refresh(space)
-                return question()
-            except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+            return self._answer(question)
+        except sqlite3.DatabaseError as error:
+            folder = self._space.db.folder
+            raise Refused(f"the index in {folder} cannot be used: {error}") from error
+        finally:
+            self._calls.inside = False
+
+    def _answer(self, question: Callable[[], R]) -> R:
+        space = self._space
+        try:
+            if space.db.reopen_if_replaced() or self.auto_refresh:
+                upkeep.refresh(space)
+            return question()
+        except FAULTS as error:
+            if not space.db.reopen_if_replaced():  # else it was deleted while in use
                 if not is_damage(error):
                     raise
                 space.db.discard()
-                upkeep.refresh(space)
-                return question()
-        except sqlite3.DatabaseError as error:
-            raise Refused(f"the index in {space.db.folder} cannot be used: {error}") from error
-        finally:
-            self._calls.inside = False
+        upkeep.refresh(space)
+        return question()
 
     @indexed
     def refresh(

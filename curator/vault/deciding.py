@@ -105,6 +105,20 @@ class Deciding(Looking):
             Decision(verb, references, _reference(by) if by else None, seen=seen, **options)
         )
 
+    def commit(self, entries: list[Entry]) -> str | None:
+        """With the setting `git.commit`, commit the files that these entries changed.
+
+        Returns a line about the commit, or None if none was called for.
+        """
+        if not self.settings.git.commit or self.read_only:
+            return None
+        from curator.store.commit import commit
+
+        try:
+            return commit(self.root, entries)
+        except Refused as error:
+            raise Refused(f"the changes were made, but not committed: {error}") from None
+
     # The journal
 
     def undo_plan(self, entry: int | None = None) -> Plan:
@@ -120,19 +134,17 @@ class Deciding(Looking):
         try:
             return self.apply(plan)
         except Changed as error:
-            undone = self.undone()
-            later = takewhile(
-                lambda other: other.id > (plan.target or 0), self._space.journal.entries()
-            )
-            blocking = [
-                e
-                for e in later
-                if not e.plan.target and e.id not in undone and set(e.plan.paths) & set(plan.paths)
-            ]
-            if not blocking:
+            if not (blocking := self._later_on_same_files(plan)):
                 raise
             names = listed(f"entry {other.id} ({other.plan.summary})" for other in blocking)
             raise Refused(f"{error.path} was changed again by {names}; undo that first") from None
+
+    def _later_on_same_files(self, undo: Plan) -> list[Entry]:
+        """The decisions in force that followed the one to undo, and changed one of its files."""
+        undone, paths = self.undone(), set(undo.paths)
+        later = takewhile(lambda e: e.id > (undo.target or 0), self._space.journal.entries())
+        in_force = (e for e in later if not e.plan.target and e.id not in undone)
+        return [entry for entry in in_force if paths.intersection(entry.plan.paths)]
 
     def redo(self) -> Entry:
         self.recover()
