@@ -7,14 +7,16 @@ A folder stands for ordinary prose: no two of its notes are taken to conflict.
 
 import argparse
 import random
+import re
 import tempfile
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from curator.review import detect
 from curator.review.detect.detector import NEIGHBOURS
@@ -28,7 +30,13 @@ from tests.benchmarks.conflicts import held_back, read_folder, read_pairs
 
 PAIRS_A_FILE = 150  # a larger file is weighed down to this, so that its style does not take over
 PROSE_WEIGHT = 1
-REGULARISATION = 0.5
+ONE_SIDED_WEIGHT = 0.2  # of a file with no conflicts, or its style alone would mean "no conflict"
+RIDGE = 0.5
+AGAINST = re.compile(
+    r"also_|spare_|any_|lone_|one_|crowd|note_length|title_(?!overlap)|thin_|topic|sibling_|second_"
+    r"|headings_|code_|labelled|no_change|\w+_in_subject|\w+_at_start|value_(bound|is_approx|is_period)"
+)
+IN_FAVOUR = re.compile(r"sole_|denies_|in_order|on_topic|matched_|shared_|agreed_|note_coverage|own_|wording|\w+_anchors")
 ROUNDS = 3
 UNFITTED = Scorer(0, {"matched_least": 1, "is_value": 1, "is_negation": 1, "no_change": -1})
 
@@ -60,9 +68,14 @@ def labelled_examples(file, hold_back):
     passages, labels = read_pairs(file)
     hidden = held_back(labels) if hold_back else set()
     weight = min(1, PAIRS_A_FILE / len(labels))
+    if "conflict" not in labels.values():
+        weight *= ONE_SIDED_WEIGHT
     for pair in candidates(passages):
         if paths_of(pair) not in hidden:
-            yield Example(pair, labels.get(paths_of(pair), "neither"), weight)
+            label = labels.get(paths_of(pair), "neither")
+            yield Example(pair, label, weight * 0.7)
+            # The same two notes alone, since a small vault has no statistics to lean on.
+            yield Example(Pair(*pair.notes, lambda key: 2), label, weight * 0.3)
 
 
 def planted_examples(file, hold_back, prose):
@@ -88,13 +101,29 @@ def planted_examples(file, hold_back, prose):
             yield Example(pair, "conflict" if label == "conflict" else "neither", 0.3)
 
 
+def bounds_of(name):
+    """With so few examples, a weight is not allowed the sign that makes no sense."""
+    return (
+        (None, 0) if AGAINST.match(name) else (0, None) if IN_FAVOUR.match(name) else (None, None)
+    )
+
+
 def fit(rows):
+    """Logistic regression with a ridge penalty and bounds."""
     features, targets, weights = zip(*rows, strict=True)
-    names = DictVectorizer()
-    model = LogisticRegression(C=REGULARISATION, max_iter=2000)
-    model.fit(names.fit_transform(features), targets, sample_weight=weights)
-    fitted = zip(names.feature_names_, model.coef_[0].round(2).tolist(), strict=True)
-    return Scorer(round(float(model.intercept_[0]), 2), dict(fitted))
+    names = sorted(set().union(*features))
+    table = np.array([[1, *(row.get(name, 0) for name in names)] for row in features], float)
+    targets, weights = np.array(targets, float), np.array(weights)
+    penalty = np.array([0, *[RIDGE] * len(names)])
+
+    def loss(coefficients):
+        odds = table @ coefficients
+        error = weights @ (np.logaddexp(0, odds) - targets * odds) + penalty @ coefficients**2 / 2
+        return error, table.T @ (weights * (expit(odds) - targets)) + penalty * coefficients
+
+    bounds = [(None, None), *map(bounds_of, names)]
+    bias, *fitted = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x.round(2)
+    return Scorer(float(bias), {n: float(w) for n, w in zip(names, fitted, strict=True) if w})
 
 
 def fit_best(examples, label, suspect):

@@ -1,9 +1,10 @@
 """Line two sentences up and name what differs between them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import product
 from typing import Literal
 
 from rapidfuzz.distance import LCSseq
@@ -14,6 +15,7 @@ from curator.review.detect.tokens import Sentence, Token, parse
 ChangeKind = Literal["value", "opposite", "negation", "order", "name", "word"]
 _EDGE = ""  # stands for the start or the end of a sentence
 _LONGEST_QUOTE = 40
+_ASIDE = re.compile(r" \([^()]*\)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +66,6 @@ class Alignment:
     unmatched: tuple[tuple[Token, ...], tuple[Token, ...]]
     changes: tuple[Change, ...]  # the likeliest point of disagreement comes first
     in_order: float  # the share of the shared terms that keep their order
-
-    @property
-    def differs(self) -> bool:
-        return bool(self.changes) or all(self.unmatched)
 
     @property
     def reason(self) -> str:
@@ -129,10 +127,15 @@ class _Side:
         def is_wanted(at: int) -> bool:
             return not self.matched[at] and bool(self.tokens[at].value) == of_values
 
-        groups = (
-            list(ats) for wanted, ats in groupby(range(len(self.tokens)), is_wanted) if wanted
-        )
-        return [self.run(ats[0], ats[-1] + 1) for ats in groups]
+        spans: list[list[int]] = []
+        for at in filter(is_wanted, range(len(self.tokens))):
+            # Two values with a word between them are two facts; the parts of a date are one.
+            is_apart = of_values and any(map(str.isalpha, self.tokens[at].lead))
+            if spans and spans[-1][1] == at and not is_apart:
+                spans[-1][1] += 1
+            else:
+                spans.append([at, at + 1])
+        return [self.run(*span) for span in spans]
 
     def run_of(self, term: str) -> Run:
         at = self.terms.index(term)
@@ -161,7 +164,8 @@ def _are_kin(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def align(first_text: str, second_text: str) -> Alignment:
-    first, second = parse(first_text), parse(second_text)
+    first = parse(_without_asides(first_text, second_text))
+    second = parse(_without_asides(second_text, first_text))
     sides = _Side(first, second, adopts_terms=False), _Side(second, first, adopts_terms=True)
     orders = [side.shared_terms() for side in sides]
     shared = frozenset(orders[0]) & frozenset(orders[1])
@@ -170,7 +174,7 @@ def align(first_text: str, second_text: str) -> Alignment:
         *_polarity_changes(*sides, shared),
         *_order_changes(*sides, shared),
         *_word_changes(*sides),
-    ]
+    ] or _loose_change(*sides)
     unmatched = [
         tuple(
             token for token, matched in zip(side.tokens, side.matched, strict=True) if not matched
@@ -179,6 +183,18 @@ def align(first_text: str, second_text: str) -> Alignment:
     ]
     in_order = LCSseq.similarity(*orders) / max(1, min(map(len, orders)))
     return Alignment(first, second, shared, (unmatched[0], unmatched[1]), tuple(changes), in_order)
+
+
+def _without_asides(text: str, other: str) -> str:
+    """Drop what is in brackets, if the other sentence has nothing of the kind."""
+    if "(" not in text or "(" in other:
+        return text
+    terms = {token.term for token in parse(other).tokens}
+
+    def kept(aside: re.Match[str]) -> str:
+        return aside[0] if any(token.term in terms for token in parse(aside[0]).tokens) else ""
+
+    return _ASIDE.sub(kept, text)
 
 
 def _paired_off(changes: Iterable[Change]) -> list[Change]:
@@ -200,13 +216,26 @@ def _value_changes(first: _Side, second: _Side) -> list[Change]:
 
 
 def _word_changes(first: _Side, second: _Side) -> list[Change]:
-    runs = product(first.unmatched_runs(of_values=False), second.unmatched_runs(of_values=False))
+    runs = list(product(*(side.unmatched_runs(of_values=False) for side in (first, second))))
     changes = (
         Change("name" if one.has_name and other.has_name else "word", one, other)
         for one, other in runs
     )
     paired = _paired_off(change for change in changes if change.anchors or change.kind == "name")
     return sorted(paired, key=lambda change: change.kind != "name")
+
+
+def _loose_change(first: _Side, second: _Side) -> list[Change]:
+    """Where nothing lines up, the last thing that each sentence says and the other does not."""
+    one, other = (
+        side.unmatched_runs(of_values=False) or side.unmatched_runs(of_values=True)
+        for side in (first, second)
+    )
+    if not (one and other):
+        return []
+    return [
+        Change("name" if one[-1].has_name and other[-1].has_name else "word", one[-1], other[-1])
+    ]
 
 
 def _polarity_changes(first: _Side, second: _Side, shared: frozenset[str]) -> list[Change]:
@@ -224,10 +253,10 @@ def _order_changes(first: _Side, second: _Side, shared: frozenset[str]) -> list[
     one, other = _sequence(first, shared), _sequence(second, shared)
     if not one or not other:
         return []
-    reversed_terms = sorted((one[0] & other[1]) | (one[1] & other[0]))
-    if len(reversed_terms) <= len(one[0] & other[0]) + len(one[1] & other[1]):
+    postponed, advanced = one[0] & other[1], one[1] & other[0]
+    if not (postponed and advanced):
         return []
-    return [Change("order", first.run_of(reversed_terms[0]), second.run_of(reversed_terms[0]))]
+    return [Change("order", first.run_of(min(postponed)), second.run_of(min(postponed)))]
 
 
 def _sequence(side: _Side, shared: frozenset[str]) -> tuple[set[str], set[str]] | None:

@@ -47,6 +47,11 @@ def blocks_of(body: str) -> Iterator[Block]:
         yield Block(" ".join(lines), 0, is_step)
 
 
+def code_of(body: str) -> str:
+    """The text between fences of backticks, less its white space."""
+    return "".join("".join(body.split("```")[1::2]).split())
+
+
 def _opens_block(text: str) -> bool:
     if text[0] in "|<":
         return True

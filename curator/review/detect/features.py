@@ -1,22 +1,27 @@
 """The signals that the fitted scorers weigh. None depends on which note comes first."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 from curator.review.detect import lexicon
 from curator.review.detect.alignment import Alignment, Change, align
 from curator.review.detect.pairs import Match, Pair
 from curator.review.detect.terms import term_id, terms_of
-from curator.review.detect.tokens import Sentence, Token, parse
+from curator.review.detect.tokens import Token, parse
 
 Features = dict[str, float]
+_SHORT_NOTE = 6  # claims
+_SUPERLATIVE = re.compile(
+    r"\bthe (?:(?!request|latest|interest|manifest|harvest|forest)\w{3,}est|best|most|only)\b"
+)
 
 
 def match_features(pair: Pair, match: Match) -> Features:
     """What tells whether two claims contradict each other."""
     alignment = match.alignment
     main = alignment.changes[0] if alignment.changes else None
-    return {
+    features = {
         **_likeness(pair, match),
         **(_main_change(alignment, main) if main else {"no_change": 1}),
         **_other_differences(pair, alignment, main),
@@ -24,6 +29,49 @@ def match_features(pair: Pair, match: Match) -> Features:
         **_context(pair, match, main),
         **note_features(pair),
     }
+    return features | _combinations(features, alignment, pair.anchor(match)[0])
+
+
+def _combinations(seen: Features, alignment: Alignment, crowd: int) -> Features:
+    """Signals that count only together, which a linear scorer cannot find by itself."""
+
+    def has(*names: str) -> bool:
+        return any(seen.get(name) for name in names)
+
+    is_sole = len(alignment.changes) == 1 and not has("spare_least")
+    is_swap = has("is_name", "is_word")
+    in_subject = has("swap_at_start") or seen.get("value_in_subject") == 1
+    off_topic = has("title_foreign_least") and seen["titles_compared"] < 2
+    is_plain = is_sole and not off_topic and not in_subject
+    return {
+        "sole_fact": is_sole and not is_swap,
+        "sole_swap_in_predicate": is_sole and is_swap and not has("swap_in_subject"),
+        "sole_swap_in_one_frame": is_sole and seen.get("swap_anchors") == 2 and not in_subject,
+        "sole_in_long_frame": seen["matched_least"] > 0.6
+        and len(alignment.shared) > 5
+        and not in_subject
+        and not has("also_value", "also_polarity")
+        and len(alignment.changes) < 3,
+        "sole_under_one_title": is_sole and has("same_title") and not in_subject,
+        "denies_contained": has("negation_is_direct") and seen["matched_most"] >= 0.75,
+        "sole_in_titles": is_sole and seen["titles_compared"] == 2 and not has("topic_compared"),
+        "second_difference": len(alignment.changes) > 1
+        and bool(seen["spare_least"])
+        and len(alignment.shared) < 6,
+        "sole_on_topic": is_sole and has("titled") and not off_topic,
+        "sole_role": is_sole and has("swap_at_start") and _names_a_sole_role(alignment),
+        "thin_and_off_topic": off_topic and len(alignment.shared) < 4,
+        "sibling_titles": off_topic and has("title_tight_swap", "title_modifier"),
+        "second_subject": has("also_modifier", "also_name", "also_qualifier", "also_tight_swap"),
+        # A few notes may well disagree on one fact. Otherwise, shared wording is a formula.
+        "crowd": math.log(max(1, crowd / (4 if is_plain else 2))),
+    }
+
+
+def _names_a_sole_role(alignment: Alignment) -> bool:
+    sentences = alignment.first, alignment.second
+    has_superlative = all(_SUPERLATIVE.search(sentence.text) for sentence in sentences)
+    return has_superlative or bool(lexicon.SOLE_ROLES & sentences[0].words & sentences[1].words)
 
 
 def note_features(pair: Pair) -> Features:
@@ -31,8 +79,7 @@ def note_features(pair: Pair) -> Features:
     features = {
         "note_coverage_least": pair.coverage[0],
         "note_coverage_most": pair.coverage[1],
-        "note_claims_least": math.log(sizes[0]),
-        "note_claims_most": math.log(sizes[1]),
+        **_range("note_length", [math.log(max(1, size / _SHORT_NOTE)) for size in sizes]),
     }
     if titles := pair.titles:
         spare = sorted(map(len, titles.unmatched))
@@ -63,7 +110,9 @@ def repeat_features(pair: Pair) -> Features:
         "agreed_values": min(2, len(values[0]) - lone_values[0], len(values[1]) - lone_values[1]),
         "agreed_names": min(2, len((names[0] | names[1]) & terms[0] & terms[1])),
         "shared_weight": math.log1p(pair.weight(pair.shared)),
-        "changed_fact": any(change.kind != "word" for change in changes),
+        "own_overlap": pair.own_overlap,
+        "any_value": any(change.kind == "value" for change in changes),
+        "any_name": any(change.kind == "name" for change in changes),
         "any_polarity": any(change.kind in ("negation", "opposite", "order") for change in changes),
         "any_modifier": any(map(_swaps_modifier, changes)),
         "any_qualifier": any(all(run.is_qualifier for run in change.runs) for change in changes),
@@ -86,6 +135,11 @@ def _swaps_modifier(change: Change) -> bool:
     return same_head and all(run.modifies_right for run in change.runs)
 
 
+def _is_label_change(change: Change) -> bool:
+    """A year, a version or a bare number, which tell one subject from the next."""
+    return change.kind == "value" and change.first.tokens[0].term in ("#number", "#month")
+
+
 def _swaps_subject(change: Change) -> bool:
     return all(run.in_subject for run in change.runs)
 
@@ -104,9 +158,9 @@ def _likeness(pair: Pair, match: Match) -> Features:
         **_range("matched", matched),
         "shared_weight": math.log1p(pair.weight(shared)),
         "shared_names": min(2, len(names & alignment.shared)),
+        "pronoun_subjects": sum(claim.opens_with_pronoun for claim in match),
         "shared_openers": sum(term in alignment.shared for term in openers),
         "in_order": alignment.in_order,
-        "crowd": math.log(max(2, pair.anchor(match)[0]) / 2),
     }
 
 
@@ -136,6 +190,10 @@ def _main_change(alignment: Alignment, change: Change) -> Features:
     elif change.kind == "value":
         bounds = [lexicon.BOUNDS.intersection(head.lead) for head in heads]
         features["value_bound_differs"] = bounds[0] != bounds[1]
+        features["value_is_approximate"] = all(bounds) and bounds[0] != bounds[1]
+        features["value_is_period"] = all(
+            head.value and head.value.dimension == "year" and not head.after_verb for head in heads
+        )
         features["value_is_label"] = all(head.term == "#number" and not head.lead for head in heads)
         features["value_has_unit"] = all(head.term != "#number" for head in heads)
     elif change.kind == "negation":
@@ -184,12 +242,11 @@ def _wording(alignment: Alignment) -> Features:
 
     return {
         "one_is_past": having(lexicon.PAST) == 1,
-        "one_has_ended": having(("until", "formerly", "previously", "originally", "before")) == 1,
+        "one_has_ended": having(("until", "formerly", "previously", "originally", "ago")) == 1,
         "exclusive": having(lexicon.EXCLUSIVES) > 0,
         "conditional": having(("if", "when", "unless", "while")),
         "permissive": having(("can", "may", "could", "might", "also")),
         "auxiliaries": sum(sentence.has_auxiliary for sentence in sentences),
-        "pronoun_subjects": sum(map(_opens_with_pronoun, sentences)),
         "full_stops": sum(sentence.text.endswith(".") for sentence in sentences),
         "labelled": having((":", "|")),
         "code_share": max(
@@ -199,16 +256,12 @@ def _wording(alignment: Alignment) -> Features:
     }
 
 
-def _opens_with_pronoun(sentence: Sentence) -> bool:
-    return sentence.text.partition(" ")[0].lower() in lexicon.PRONOUNS
-
-
 def _context(pair: Pair, match: Match, main: Change | None) -> Features:
     """Whether the titles and headings over two claims give them the same subject."""
     changed = {token.term for run in main.runs for token in run.tokens} if main else set()
     shared = set(match.first.terms).intersection(match.second.terms)
     is_title = [claim.text == note.title for claim, note in zip(match, pair.notes, strict=True)]
-    features: Features = {"titles_compared": sum(is_title)}
+    features: Features = {"titles_compared": sum(is_title), "same_title": pair.has_one_title}
     if match.first.heading and match.second.heading:
         headings = align(match.first.heading, match.second.heading)
         features["headings_differ"] = all(headings.unmatched)
@@ -230,7 +283,14 @@ def _context(pair: Pair, match: Match, main: Change | None) -> Features:
         repeated = [
             bool(_ids(side) & set(claim.terms)) for side, claim in zip(foreign, match, strict=True)
         ]
+        are_topics = titles.first.is_topic and titles.second.is_topic
         features |= {
+            "topics_compared": all(is_title) and are_topics,
+            "topic_compared": any(
+                own and title.is_topic
+                for own, title in zip(is_title, (titles.first, titles.second), strict=True)
+            ),
+            "topics_differ_in_value": are_topics and any(map(_is_label_change, titles.changes)),
             **_range("on_topic", on_topic),
             **_range("title_foreign", [math.log1p(pair.weight(_ids(side))) for side in foreign]),
             **_range("title_foreign_name", [any(t.is_name for t in side) for side in foreign]),

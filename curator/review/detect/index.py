@@ -14,7 +14,7 @@ from curator.model.claims import Finding
 from curator.review.detect.keys import keys_of
 from curator.review.detect.reading import Reading
 
-VERSION = 1
+VERSION = 2
 _COMMON = 24  # a key in more notes than this is counted, but leads nowhere
 _RARE = 4
 
@@ -71,7 +71,7 @@ class Index:
 
     def _prepare(self) -> None:
         self._db.execute("PRAGMA synchronous = NORMAL")
-        self._db.execute("PRAGMA cache_size = -32000")
+        self._db.execute("PRAGMA cache_size = -64000")
         version = self._one("PRAGMA user_version")
         if version == 0:
             self._db.execute("PRAGMA journal_mode = WAL")
@@ -159,10 +159,9 @@ class Index:
         return [other for _, _, other in ranked[:limit]]
 
     def copies(self, digest: bytes) -> list[str]:
-        """The notes with exactly this content, if there are several."""
+        """The notes with exactly this content, in order."""
         rows = self._db.execute("SELECT path FROM notes WHERE digest = ? ORDER BY path", (digest,))
-        paths = [path for (path,) in rows]
-        return paths if len(paths) > 1 else []
+        return [path for (path,) in rows]
 
     def copied(self, paths: Iterable[str]) -> list[Entry]:
         """One entry for each content that is at one of these paths and at another path too."""

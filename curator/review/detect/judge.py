@@ -1,5 +1,6 @@
 """Decide what, if anything, to report about two notes."""
 
+import math
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -8,13 +9,16 @@ from curator.model.claims import Finding, FindingKind
 from curator.review.detect import opinions
 from curator.review.detect.features import Features, match_features, repeat_features
 from curator.review.detect.inference import Infer
-from curator.review.detect.pairs import Match, Pair
+from curator.review.detect.pairs import RELATED, Match, Pair
 from curator.review.detect.scorer import Scorers, log_odds
+from curator.review.detect.steps import swapped_step
 
-LIKELY = 0.5
+# The score that makes a contradiction visible, by how many of the two notes are logs.
+_NEEDED_BY_LOGS = (0.5, 0.9, math.inf)
+_LIKELY_DUPLICATE = 0.5
+_FEWEST_WORDS = 12
 _POSSIBLE = 0.25
 _WORTH_ASKING = 0.03  # below this the model is too slow for the little it would find
-_RELATED = 0.2  # the overlap from which two notes are compared as wholes
 _NEARLY_THE_SAME = 0.9
 _TEMPLATE = 8  # wording that more notes than this share is a form they filled in
 
@@ -38,36 +42,43 @@ class Judge:
     def __call__(self, pair: Pair) -> Verdict | None:
         if not pair.shared or pair.applies_elsewhere:
             return None
+        logs = pair.first.is_log + pair.second.is_log
         clash = self.contradiction(pair)
-        repeat = self.duplicate(pair)
-        is_history = pair.first.is_log and pair.second.is_log
-        if not is_history:
-            if clash and clash.score >= max(LIKELY, repeat.score if repeat else 0):
-                return _verdict(pair, clash, "contradiction", clash.match.alignment.reason)
-            if repeat and repeat.score >= LIKELY:
-                return _verdict(pair, repeat, "duplicate", "says the same")
-            if repeat and (likeness := _near_sameness(pair)) >= _NEARLY_THE_SAME:
-                similar = repeat._replace(score=likeness)
-                return _verdict(pair, similar, "similar", "nearly the same text")
+        if clash and clash.score >= _NEEDED_BY_LOGS[logs]:
+            return _verdict(pair, clash, "contradiction", clash.match.alignment.reason)
+        if not logs and (verdict := self._as_wholes(pair)):
+            return verdict
         if clash and clash.score >= _POSSIBLE:
             return _verdict(pair, clash, "possible", clash.match.alignment.reason)
         return None
 
-    def suspicions(self, pair: Pair) -> list[Suspicion]:
+    def _as_wholes(self, pair: Pair) -> Verdict | None:
+        if not _is_related(pair):
+            return None
+        if step := swapped_step(pair):
+            swapped = Suspicion(pair.overlap, step, {})
+            return _verdict(pair, swapped, "contradiction", "the order is reversed")
+        repeat = self.duplicate(pair)
+        if repeat and repeat.score >= _LIKELY_DUPLICATE:
+            return _verdict(pair, repeat, "duplicate", "says the same")
+        if likeness := _near_sameness(pair):
+            similar = Suspicion(likeness, pair.closest, {})
+            return _verdict(pair, similar, "similar", "nearly the same text")
+        return None
+
+    def _suspicions(self, pair: Pair) -> list[Suspicion]:
         """The claims that may contradict each other, scored by their wording alone."""
         matches = (match for match in pair.matches if pair.anchor(match)[0] <= _TEMPLATE)
-        return [self._by_wording(pair, match) for match in matches if match.alignment.differs]
+        return [self._by_wording(pair, match) for match in matches if match.alignment.changes]
 
     def contradiction(self, pair: Pair) -> Suspicion | None:
-        best = max(self.suspicions(pair), key=lambda found: found.score, default=None)
+        best = max(self._suspicions(pair), key=lambda found: found.score, default=None)
         if not self._infer:
             return best
-        if _is_short_and_related(pair):
+        if _is_related(pair) and opinions.reads_whole(pair):
             best = best or self._by_wording(pair, pair.closest)
         elif not best or best.score < _WORTH_ASKING:
             return best
-        if pair.anchor(best.match)[0] > _TEMPLATE:
-            return None
         features = {
             **best.features,
             "wording": log_odds(best.score),
@@ -77,11 +88,14 @@ class Judge:
         return Suspicion(self._scorers.contradiction_with_model(features), best.match, features)
 
     def duplicate(self, pair: Pair) -> Suspicion | None:
-        if pair.overlap < _RELATED or pair.anchor(pair.closest)[0] > _TEMPLATE:
+        if (
+            not _is_related(pair)
+            or pair.code_differs
+            or pair.shares_only_filler
+            or _differs_in_a_fact(pair)
+        ):
             return None
         features = repeat_features(pair)
-        if features["changed_fact"] and pair.overlap > _NEARLY_THE_SAME:
-            return Suspicion(0, pair.closest, features)  # a merge would lose one of two facts
         score = self._scorers.duplicate(features)
         if self._infer and opinions.reads_whole(pair):
             features |= {"wording": log_odds(score), **opinions.on_notes(self._infer, pair)}
@@ -93,17 +107,37 @@ class Judge:
         return Suspicion(self._scorers.contradiction(features), match, features)
 
 
-def _is_short_and_related(pair: Pair) -> bool:
-    return pair.overlap >= _RELATED and opinions.reads_whole(pair)
+def _is_related(pair: Pair) -> bool:
+    is_close = pair.overlap >= RELATED and pair.own_overlap >= RELATED
+    return is_close and pair.anchor(pair.closest)[0] <= _TEMPLATE
+
+
+def _differs_in_a_fact(pair: Pair) -> bool:
+    """Whether two claims are the same but for one thing, which a merge would lose."""
+    for alignment in (match.alignment for match in pair.matches):
+        if any(change.kind == "value" and change.anchors == 2 for change in alignment.changes):
+            return True
+        if len(alignment.changes) == 1:
+            change = alignment.changes[0]
+            is_whole_difference = all(
+                set(unmatched) <= set(run.tokens)
+                for unmatched, run in zip(alignment.unmatched, change.runs, strict=True)
+            )
+            same_lead = change.first.tokens[0].lead == change.second.tokens[0].lead
+            if is_whole_difference and (
+                change.kind != "word" or (change.anchors == 2 and same_lead)
+            ):
+                return True
+    return False
 
 
 def _near_sameness(pair: Pair) -> float:
-    """How much of their wording two notes share, unless their titles give them other subjects."""
-    if pair.titles and all(pair.titles.unmatched):
+    """How much of their wording two notes share, if nearly all and under the same title."""
+    if pair.overlap < 0.8 or pair.first.title.lower() != pair.second.title.lower():
         return 0
     words = [[word for claim in note.claims for word in claim.text.split()] for note in pair.notes]
-    if not pair.titles and min(map(len, words)) < 20:
-        return 0  # in a lone sentence, the one word that differs is as likely its subject
+    if min(map(len, words)) < (_FEWEST_WORDS if pair.first.title else 2 * _FEWEST_WORDS):
+        return 0  # the one word that differs is as likely to be the subject
     return Indel.normalized_similarity(*words, score_cutoff=_NEARLY_THE_SAME)
 
 

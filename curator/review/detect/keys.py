@@ -6,7 +6,7 @@ together. The larger a vault, the more it is the last two kinds that stay rare e
 
 from operator import add
 
-from curator.review.detect.reading import Claim, Reading
+from curator.review.detect.reading import Reading
 from curator.review.detect.terms import term_id
 
 
@@ -15,14 +15,13 @@ def scope_key(scope: str) -> int:
     return term_id(scope) << 12
 
 
-def claim_keys(claim: Claim) -> list[int]:
-    terms = claim.terms
+def claim_keys(terms: list[int]) -> list[int]:
     return [*terms, *map(add, terms, terms[1:]), sum(set(terms))]
 
 
 def keys_of(reading: Reading) -> list[int]:
     keys = {0}
     for claim in reading.claims:
-        keys.update(claim_keys(claim))
+        keys.update(claim_keys(claim.terms))
     offset = scope_key(reading.scope)
     return [key + offset for key in keys]

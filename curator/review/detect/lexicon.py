@@ -22,6 +22,10 @@ PRONOUNS = word_set("it its they their them this these those he she his her that
 BOUNDS = word_set("more less fewer least most over about around roughly approximately nearly up")
 PAST = word_set("was were had did until formerly previously originally")
 EXCLUSIVES = word_set("only always all every entirely solely exclusively any exactly")
+# Only one party does these, so another subject is a disagreement, not another topic.
+SOLE_ROLES = word_set(
+    "owns leads maintains manages approves handles heads chairs runs responsible charge powers"
+)
 FUNCTION_WORDS = (
     AUXILIARIES
     | NEGATIONS
@@ -47,8 +51,8 @@ require mandatory compulsory need obligatory | optional
 include | exclude omit
 open | close shut
 pass succeed success | fail failure
-add | remove
-keep retain kept preserve | delete discard purge erase
+add | remove strip
+keep retain kept preserve | delete discard purge erase clear wipe
 increase raise rise grow | decrease reduce fall shrink
 public | private
 internal | external
@@ -70,6 +74,10 @@ ascending | descending
 permanent | temporary
 stateful | stateless
 online | offline
+thick | thin
+hot | cold
+wet | dry
+deep | shallow
 win won | lose lost
 """
 _IRREGULAR = """

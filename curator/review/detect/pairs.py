@@ -1,6 +1,7 @@
 """Two notes side by side: how alike they are, and which of their claims to compare."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -11,7 +12,11 @@ from curator.review.detect.keys import claim_keys, scope_key
 from curator.review.detect.reading import Claim, Reading
 from curator.review.detect.terms import terms_of
 
+RELATED = 0.16  # the overlap from which two notes may have one subject
+_YEAR = re.compile(r"\b(?:FY)?(20\d\d)\b")
+_MOST_SCOPES = 20
 _MOST_MATCHES = 4
+_ALIKE_OUT_OF_CONTEXT = 0.2
 _MOST_CLAIMS_A_TERM = 20
 _UNSEEN_NOTES = 200  # in a vault much smaller than this, all terms weigh about the same
 
@@ -47,10 +52,29 @@ class Pair:
         return 2 * len(self.shared) / max(1, len(self.terms[0]) + len(self.terms[1]))
 
     @cached_property
+    def _agreed(self) -> set[str]:
+        first, second = ({claim.text for claim in note.claims} for note in self.notes)
+        return first & second
+
+    @cached_property
     def coverage(self) -> list[float]:
         """For each note, the share of its weight that the other has too; the lesser first."""
         shared = self.weight(self.shared)
         return sorted(shared / (self.weight(terms) or 1) for terms in self.terms)
+
+    @cached_property
+    def own_overlap(self) -> float:
+        """The overlap of what is left without the sentences that both have, which may be filler."""
+        first, second = (
+            {term for claim in note.claims if self._is_own(claim, note) for term in claim.terms}
+            for note in self.notes
+        )
+        if not (first and second):
+            return self.overlap
+        return 2 * len(first & second) / (len(first) + len(second))
+
+    def _is_own(self, claim: Claim, note: Reading) -> bool:
+        return claim.text == note.title or claim.text not in self._agreed
 
     @cached_property
     def titles(self) -> Alignment | None:
@@ -60,36 +84,76 @@ class Pair:
 
     @property
     def applies_elsewhere(self) -> bool:
-        """Whether each note is confined to something that the other is not."""
+        """Whether each note is confined to a place or a period that the other is not."""
+        return self._scopes_differ() or self._periods_differ()
+
+    def _periods_differ(self) -> bool:
+        first, second = (set(_YEAR.findall(note.title)) for note in self.notes)
+        if not (first and second and first.isdisjoint(second) and self.titles):
+            return False
+        return self.titles.first.is_topic and self.titles.second.is_topic
+
+    def _scopes_differ(self) -> bool:
         if not (self.first.applies_to and self.second.applies_to):
             return False
         first, second = (
             [set(terms_of(part)) | set(filter(str.isdigit, part.split())) for part in scopes]
-            for scopes in (note.applies_to.split(",")[:_MOST_CLAIMS_A_TERM] for note in self.notes)
+            for scopes in (note.applies_to.split(",")[:_MOST_SCOPES] for note in self.notes)
         )
         return not any(one <= other or other <= one for one in first for other in second)
 
+    @cached_property
+    def has_one_title(self) -> bool:
+        """Whether one title says all that the other does."""
+        first, second = map(set, self._title_terms)
+        return bool(first and second) and (first <= second or second <= first)
+
+    @cached_property
+    def _title_terms(self) -> list[list[int]]:
+        return [terms_of(note.title) for note in self.notes]
+
+    @property
+    def shares_only_filler(self) -> bool:
+        """Whether sentences that both have, under other titles, are most of what makes them alike."""
+        return bool(self._agreed) and not self.has_one_title and self.own_overlap < 0.6
+
+    @property
+    def code_differs(self) -> bool:
+        return 0 != self.first.code != self.second.code != 0
+
     def anchor(self, match: Match) -> tuple[int, int]:
         """The rarest key that two claims share: how many notes have it, and the key."""
-        keys = set(claim_keys(match.first)).intersection(claim_keys(match.second)) or {0}
+        keys = _shared_keys(match.first.terms, match.second.terms) or {0}
+        if self.has_one_title:  # "They are kept for 14 days" has its subject there
+            keys |= _shared_keys(*self._title_terms)
         return min((self._count(self._offset + key), self._offset + key) for key in keys)
 
     @cached_property
     def matches(self) -> list[Match]:
         """The claims that are most alike without being the same, best first."""
-        first = self._comparable(self.first, self.second)
-        second = self._comparable(self.second, self.first) if first else []
+        first = self._comparable(self.first)
+        second = self._comparable(self.second) if first else []
+        if not second:
+            return []
         holders: defaultdict[int, list[int]] = defaultdict(list)
         for at, (_, common) in enumerate(second):
             for term in common:
                 holders[term].append(at)
+        least = 0 if self.overlap >= RELATED else _ALIKE_OUT_OF_CONTEXT
         ranked = []
         for position, (claim, common) in enumerate(first):
             hits = [at for term in common for at in holders[term][:_MOST_CLAIMS_A_TERM]]
             for at, count in Counter(hits).items():
-                if likeness := _likeness(count, claim, second[at][0]):
+                if (likeness := _likeness(count, claim, second[at][0])) > least:
                     ranked.append((-likeness, position, at))
-        return [Match(first[i][0], second[j][0]) for _, i, j in sorted(ranked)[:_MOST_MATCHES]]
+        best = (Match(first[i][0], second[j][0]) for _, i, j in sorted(ranked)[:_MOST_MATCHES])
+        return [match for match in best if not self._has_two_subjects(match)]
+
+    def _has_two_subjects(self, match: Match) -> bool:
+        """Whether both claims take their subject from their titles, and those differ."""
+        if not all(claim.opens_with_pronoun for claim in match):
+            return False
+        return all(set(terms) - self.shared for terms in self._title_terms)
 
     @cached_property
     def closest(self) -> Match:
@@ -101,15 +165,19 @@ class Pair:
     def _shared_weight(self, claim: Claim) -> float:
         return self.weight(self.shared.intersection(claim.terms))
 
-    def _comparable(self, note: Reading, other: Reading) -> list[tuple[Claim, set[int]]]:
+    def _comparable(self, note: Reading) -> list[tuple[Claim, set[int]]]:
         # A claim that both notes make is agreed, whatever else either of them says.
-        agreed = {claim.text for claim in other.claims}
+        least = 0.2 if self.overlap >= RELATED else 0.5
         return [
             (claim, common)
             for claim in note.claims
-            if 5 * len(common := self.shared.intersection(claim.terms)) >= len(claim.terms)
-            and claim.text not in agreed
+            if len(common := self.shared.intersection(claim.terms)) >= least * len(claim.terms)
+            and claim.text not in self._agreed
         ]
+
+
+def _shared_keys(first: list[int], second: list[int]) -> set[int]:
+    return set(claim_keys(first)).intersection(claim_keys(second))
 
 
 def _likeness(shared: int, first: Claim, second: Claim) -> float:

@@ -9,8 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from curator.model.claims import Passage
-from curator.review.detect.blocks import Block, blocks_of
-from curator.review.detect.terms import terms_of
+from curator.review.detect.blocks import Block, blocks_of, code_of
+from curator.review.detect.lexicon import PRONOUNS
+from curator.review.detect.terms import term_id, terms_of
 
 MOST_CLAIMS = 2000
 _LONGEST_CLAIM = 600
@@ -28,14 +29,21 @@ _NOT_ASSERTED_SECTION = re.compile(
 )
 _NOT_ASSERTED_BLOCK = re.compile(
     r"[*_]*(?:(?:good|bad|neutral), because|(?:rejected|alternatives?|option \w+)[ \w*]{0,20}:"
-    r"|(?:last )?(?:updated|created|date|source|author|status|tags)[*_]*:)|!?\[[^\]]*\]+\S*$",
+    r"|(?:last )?(?:updated|created|date|source|author|status|tags)[*_]*:)"
+    r"|(?:see )?!?\[[^\]]*\]+\S*$",
     re.IGNORECASE,
 )
+_SLOT = re.compile(r"\{\{|\{\w+ \w")
 _NOTE_ID = re.compile(r"\w+(?:[-_]\w+)+")
 _SUMMARY_FOLDER = re.compile(r"(?:^|/)(?:entities|domains)/")
 _LOG_PATH = re.compile(
     r"(?:^|/)(?:(?:experiments|journals?|daily|logs|meetings|incidents|sessions|releases)/"
     r"|(?:exp-\d+|\d{4}-\d\d-\d\d)\.md$)",
+    re.IGNORECASE,
+)
+_LOG_TITLE = re.compile(
+    r"(?:incident|outage|post-?mortem|meeting|minutes|stand-?up|retro|experiment|trial|session|run)"
+    r"\b(?: #?\d|.*\d{4}|.* on \d)|\d{4}-\d\d-\d\d$",
     re.IGNORECASE,
 )
 
@@ -45,6 +53,10 @@ class Claim(Struct, frozen=True, array_like=True, gc=False):
     terms: list[int]
     heading: str = ""  # of its section, unless that is the title
     is_step: bool = False
+
+    @property
+    def opens_with_pronoun(self) -> bool:
+        return self.text.partition(" ")[0].lower() in PRONOUNS
 
 
 class Reading(Struct, frozen=True, array_like=True, gc=False):
@@ -56,15 +68,16 @@ class Reading(Struct, frozen=True, array_like=True, gc=False):
     title: str
     applies_to: str
     claims: list[Claim]
+    code: int  # a checksum of its code blocks, or zero
 
     @property
     def terms(self) -> set[int]:
-        return {term for claim in self.claims for term in claim.terms}
+        return set().union(*[claim.terms for claim in self.claims])
 
     @property
     def is_log(self) -> bool:
         """Whether it records one occasion, which another occasion cannot contradict."""
-        return bool(_LOG_PATH.search(self.path))
+        return bool(_LOG_PATH.search(self.path) or _LOG_TITLE.match(self.title))
 
 
 def digest_of(passage: Passage) -> bytes:
@@ -101,6 +114,7 @@ def read(passage: Passage) -> Reading:
         title[:_LONGEST_CLAIM],
         applies_to,
         list(claims.values()),
+        term_id(code_of(passage.body)),
     )
 
 
@@ -110,7 +124,11 @@ def _without_id(text: str) -> str:
 
 def _is_claim(text: str) -> bool:
     """Questions, lead-ins to a list and template slots assert nothing."""
-    return len(text) <= _LONGEST_CLAIM and not text.endswith(("?", ":", ":**")) and "{{" not in text
+    return (
+        len(text) <= _LONGEST_CLAIM
+        and not text.endswith(("?", ":", ":**"))
+        and not _SLOT.search(text)
+    )
 
 
 def _asserted(passage: Passage) -> Iterator[Block]:

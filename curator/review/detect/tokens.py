@@ -36,6 +36,14 @@ class Sentence:
     words: frozenset[str]  # as written, in lower case
     has_auxiliary: bool
 
+    @property
+    def is_topic(self) -> bool:
+        """Whether it names a subject, as "Headcount in 2024" does, and asserts nothing."""
+        if self.has_auxiliary or self.text.endswith(".") or not self.tokens:
+            return False
+        is_gerund = self.text.partition(" ")[0].endswith("ing")
+        return is_gerund or not any(token.after_verb for token in self.tokens)
+
     def quote(self, first: Token, last: Token) -> str:
         """The text from one token to another, widened to whole words."""
         start = self.text.rfind(" ", 0, first.start) + 1

@@ -38,7 +38,9 @@ _UNIT_TABLE: dict[str, dict[str, float]] = {
     "mass": {"mg": 0.001, "g gram": 1, "kg kilo kilogram": 1000, "tonne": 1e6, "lb": 453.592},
     "volume": {"ml": 0.001, "l litre liter": 1},
     "share": {"% percent": 1},
-    "money": {"$ € £ dollar euro pound usd eur gbp": 1, "cent pence": 0.01},
+    "dollars": {"$ dollar usd": 1},
+    "euros": {"€ euro eur": 1},
+    "pounds": {"£ pound gbp": 1, "pence": 0.01},
     "temperature": {"c °c celsius degree f °f fahrenheit": 1},
 }
 _UNITS = {
@@ -140,7 +142,7 @@ class Value(NamedTuple):
         amounts = {self.amount, other.amount}
         if self.dimension == "duration" and 360 * _DAY in amounts:
             return 0.015
-        if self.dimension == "size" and any(float(size) % 125 == 0 for size in amounts):
+        if self.dimension == "size" and any(float(size) % (1000 << 10) == 0 for size in amounts):
             return 0.024
         return 1e-9
 
@@ -213,7 +215,7 @@ def _read_amount(match: re.Match[str], previous: Value | None) -> tuple[str, flo
     amount *= _SCALES.get((match["scale"] or "").lower(), 1)
     unit = (match["unit"] or "").lower()
     if match["currency"]:
-        return "money", amount * (1e6 if unit == "m" else 1)
+        return _UNITS[match["currency"]][0], amount * (1e6 if unit == "m" else 1)
     if unit in ("f", "°f", "fahrenheit"):
         return "temperature", (amount - 32) / 1.8
     if unit:

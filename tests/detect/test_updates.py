@@ -1,0 +1,93 @@
+import json
+import sqlite3
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from curator.model.claims import Passage
+
+PAIRS = Path(__file__).parents[1] / "benchmarks/data/ops-model-labelled.jsonl"
+THIRTY, FORTY = (f"The label printer times out after {seconds} seconds." for seconds in (30, 40))
+
+
+def test_a_later_process_compares_a_new_note_with_the_old(open_notes):
+    open_notes().write({"a.md": THIRTY, "other.md": "Rye proves slowly."})
+    later = open_notes()
+    assert later.write({"b.md": FORTY}) == {"a.md", "b.md"}
+    assert later.kinds() == {("a.md", "b.md"): "contradiction"}
+
+
+def test_an_unchanged_note_affects_nothing(notes):
+    notes.write({"a.md": THIRTY, "b.md": FORTY})
+    assert notes.write({"a.md": THIRTY}, removed=["unknown.md"]) == set()
+    assert len(notes.visible()) == 1
+
+
+@pytest.mark.parametrize("twin", [FORTY, THIRTY])
+@pytest.mark.parametrize(("changed", "removed"), [({"b.md": "Rye is dark."}, []), ({}, ["b.md"])])
+def test_a_finding_goes_with_its_cause(notes, twin, changed, removed):
+    notes.write({"a.md": THIRTY, "b.md": twin})
+    assert notes.write(changed, removed) == {"a.md", "b.md"}
+    assert notes.visible() == []
+
+
+def test_an_interrupted_update_leaves_no_trace(notes):
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    notes.write({"a.md": THIRTY})
+    with pytest.raises(KeyboardInterrupt):
+        notes.detector.update([Passage("b.md", "", (), FORTY)], ["a.md"], interrupt)
+    assert notes.write({"b.md": FORTY}) == {"a.md", "b.md"}
+    assert len(notes.visible()) == 1
+
+
+def test_progress_reaches_the_total(notes):
+    reports = []
+    passages = [Passage("a.md", "", (), THIRTY), Passage("b.md", "", (), FORTY)]
+    notes.detector.update(passages, [], lambda *report: reports.append(report))
+    assert reports == [(0, 2), (1, 2), (2, 2)]
+
+
+def test_the_order_of_files_does_not_matter(open_notes):
+    rows = [json.loads(line) for line in PAIRS.read_text(encoding="utf-8").splitlines()]
+    texts = {f"{number}{side}.md": row[side] for number, row in enumerate(rows) for side in "ab"}
+    forward, backward = open_notes("forward"), open_notes("backward")
+    forward.write(texts)
+    backward.write(dict(reversed(texts.items())))
+    assert forward.visible()
+    assert forward.detector.findings(texts) == backward.detector.findings(texts)
+
+
+def test_a_damaged_cache_is_reported(open_notes, tmp_path):
+    (tmp_path / "damaged").write_text("not a database" * 100)
+    with pytest.raises(sqlite3.DatabaseError):
+        open_notes("damaged")
+
+
+def test_a_huge_note_is_read_from_its_start(notes):
+    filler = "".join(f"Batch b{number} rose well. " for number in range(50_000))
+    notes.write({"a.md": f"{THIRTY} {filler}", "b.md": f"{FORTY} {filler}"})
+    assert [found.kind for found in notes.detector.findings(["a.md"])] in (
+        ["contradiction"],
+        ["similar"],
+    )
+
+
+PIECES = st.sampled_from(
+    [*"#-|>()[]`:.,\n", "```", "<!--", "-->", "\n\n", "oven", "Rye", "not", "isn't", "before"]
+    + ["0", "30 s", "1.10", "May", "per hour", "İ", "ſ", "\x00", "9" * 400]
+)
+TEXTS = st.lists(PIECES, max_size=25).map(" ".join)
+
+
+@settings(deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(TEXTS, TEXTS, TEXTS)
+def test_quoted_sentences_are_in_their_notes(notes, common, first, second):
+    texts = {"a.md": f"{common} {first}", "b.md": f"{common} {second}"}
+    notes.write(texts)
+    for found in notes.detector.findings(texts):
+        for path, sentence in (("a.md", found.first_sentence), ("b.md", found.second_sentence)):
+            assert " ".join(sentence.split()) in " ".join(texts[path].split())
