@@ -3,9 +3,10 @@
 from curator.vault.deciding import Deciding
 from curator.vault.exploring import Exploring
 from curator.vault.serving import Serving
+from curator.vault.temporary import Temporary
 
 
-class Vault(Deciding, Exploring, Serving):
+class Vault(Deciding, Exploring, Serving, Temporary):
     """A folder of notes.
 
     Each call answers from the files as they are then. With `auto_refresh=False` the caller

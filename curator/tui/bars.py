@@ -1,0 +1,99 @@
+"""The rows around a screen: tabs above; below, what just happened and which keys apply."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from curator.model.found import Progress
+from curator.tui.actions import ACTIONS, SCREENS
+from curator.tui.draw.text import bar, fitted, plain, row, spread, wrapped
+from curator.tui.pane import Pane, Reaction
+
+Hint = str | tuple[str, str]  # an action, or an action and the words for it here
+
+
+class _Clickable(Pane):
+    """One row whose parts each run an action."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self._parts: list[tuple[int, int, str]] = []
+        self.when_picked = self._run_part
+
+    def _joined(self, parts: list[tuple[Text, str]]) -> Text:
+        line, self._parts = row(), []
+        for text, action in parts:
+            self._parts.append((line.cell_len, line.cell_len + text.cell_len, action))
+            line.append_text(text)
+        return line
+
+    def _run_part(self, x: int, _y: int, _double: bool) -> Reaction:
+        action = next((action for start, end, action in self._parts if start <= x < end), "")
+        return self.curator.perform(action) if action else None
+
+
+class Tabs(_Clickable):
+    def update(self, place: str, screen: str, counts: dict[str, int]) -> None:
+        def draw(width: int) -> Iterator[Text]:
+            gap = " " if width >= 100 else ""
+            parts = [(plain(" curator  " if width >= 100 else "", "heading"), "")]
+            for name in SCREENS:
+                count = f" {counts[name]:,}" if counts.get(name) else ""
+                key = self.curator.keymap[name]
+                tab = row((f" {key} ", "muted"), name.title(), (f"{count} ", "heading"))
+                if name == screen:
+                    tab = plain(f"[{tab.plain[1:-1]}]", "tab")
+                parts.append((row(tab, gap), name))
+            tabs, where = self._joined(parts), plain(f"{place} ", "muted")
+            where.truncate(max(width - tabs.cell_len - 1, 1), overflow="ellipsis")
+            yield spread(tabs, where, width)
+
+        self.show(draw)
+
+
+class Keys(_Clickable):
+    def update(self, hints: list[Hint]) -> None:
+        """Shows as many of the hints as fit, and always the way to help."""
+
+        def draw(width: int) -> Iterator[Text]:
+            *wanted, help = map(self._hint, [*hints, "help"])
+            room, parts = width - help[0].cell_len, []
+            for part in wanted:
+                if part[0].cell_len <= room:
+                    room -= part[0].cell_len
+                    parts.append(part)
+            yield self._joined([*parts, help])
+
+        self.show(draw)
+
+    def _hint(self, hint: Hint) -> tuple[Text, str]:
+        actions, label = (hint, ACTIONS[hint].label) if isinstance(hint, str) else hint
+        keys = "".join(self.curator.keymap[action] for action in actions.split())
+        return row(" ", (keys, "key"), f" {label} "), actions.split()[-1]
+
+
+class Status(Pane):
+    def __init__(self) -> None:
+        super().__init__(id="status")
+        self.message: Text | None = None  # until the next key
+        self.advice = row()
+        self.progress: Progress | None = None
+        self.show(self._draw_rows)
+
+    def _draw_rows(self, width: int) -> Iterator[Text]:
+        work = row()
+        if (progress := self.progress) and progress.total:
+            share = min(progress.done / progress.total, 1)
+            work = row(
+                (f"{progress.task} ", "muted"),
+                bar(share, 10, "accent"),
+                (f" {share:.0%} ", "muted"),
+            )
+        lines = list(wrapped(self.message or self.advice, width - work.cell_len - 1, " "))
+        if len(lines) < 2 and self.message:
+            lines.append(row(" ", self.advice))
+        lines = [row(), *lines] if len(lines) < 2 else lines
+        if len(lines) > 2:
+            lines[1] = fitted(row(lines[1], lines[2]), width - work.cell_len - 1)
+        yield lines[0]
+        yield spread(lines[1], work, width)

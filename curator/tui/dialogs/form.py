@@ -1,0 +1,96 @@
+"""A few fields to fill in, with completion."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.geometry import Region
+from textual.widgets import Input, Label
+from textual.widgets.input import Selection
+
+from curator.tui.dialogs.base import Dialog, insert, key_hints
+from curator.tui.draw.text import plain
+from curator.tui.pane import Reaction
+
+
+class Field(NamedTuple):
+    name: str
+    value: str = ""
+    placeholder: str = ""
+
+
+class Form(Dialog):
+    def __init__(
+        self,
+        title: str,
+        fields: list[Field],
+        submit: Callable[[dict[str, str]], Reaction],
+        *,
+        verb: str = "done",
+        complete: Callable[[str, str], str | None] | None = None,
+        over: Region | None = None,
+    ) -> None:
+        """`complete` gets a field's name and the start of a value. `over` is a pane to cover."""
+        super().__init__(classes="in-place" if over else None)
+        self._heading, self._submit, self._verb = title, submit, verb
+        self._complete, self._over = complete, over
+        self._inputs = [
+            Input(
+                plain(field.value).plain, field.placeholder, name=field.name, select_on_focus=False
+            )
+            for field in fields
+        ]
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog form") as box:
+            box.border_title = Content(plain(self._heading).plain)
+            if over := self._over:
+                box.styles.width = over.width
+                box.styles.offset = (over.x, min(over.y, over.bottom - len(self._inputs) - 3))
+            for field in self._inputs:
+                field.cursor_blink = False
+                with Horizontal():
+                    yield Label(str(field.name).replace("_", " "), markup=False)
+                    yield field
+            hints = [("tab", "next")] * (len(self._inputs) > 1) + [("→", "complete")] * bool(
+                self._complete
+            )
+            yield key_hints(("enter", self._verb), *hints, ("esc", "cancel"))
+
+    def on_mount(self) -> None:
+        self._enter(0)
+
+    @property
+    def _field(self) -> Input:
+        return self.focused if isinstance(self.focused, Input) else self._inputs[0]
+
+    def _enter(self, position: int) -> None:
+        field = self._inputs[position % len(self._inputs)]
+        self.set_focus(field, scroll_visible=False)
+        field.cursor_position = len(field.value)
+
+    async def take(self, key: str) -> None:
+        if key == "enter":
+            values = {str(field.name): field.value.strip() for field in self._inputs}
+            await self.close(lambda: self._submit(values))
+        elif key in ("tab", "down", "shift+tab", "up"):
+            self._enter(self._inputs.index(self._field) + (1 if key in ("tab", "down") else -1))
+        else:
+            await self.edit(self._field, key)
+
+    def type_text(self, text: str) -> None:
+        """A completion is put in selected, so that typing on replaces it and → accepts it."""
+        field = self._field
+        insert(field, text)
+        start = field.value.rpartition(",")[2].lstrip()
+        whole = (
+            self._complete(str(field.name), start)
+            if self._complete and start and field.cursor_at_end
+            else None
+        )
+        if whole:
+            typed = len(field.value)
+            insert(field, whole[len(start) :])
+            field.selection = Selection(typed, len(field.value))
