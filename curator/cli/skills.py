@@ -3,6 +3,7 @@
 import click
 
 from curator.cli.common import Session, columns, reads, writes
+from curator.cli.loadout import loadout
 from curator.cli.proposing import report
 from curator.model.decision import Decision, Verb
 from curator.model.diff import unified
@@ -71,3 +72,6 @@ def fork(session: Session, ref: str, name: str) -> None:
 def merge(session: Session, fork: str) -> None:
     """Propose a fork's text for the skill that it came from."""
     report(session, session.vault.propose_merge(fork, dry_run=session.dry_run))
+
+
+skill.add_command(loadout)

@@ -8,15 +8,16 @@ from pathlib import Path
 from curator.agents.extract.drafting import draft_notes
 from curator.agents.extract.reading import read_runs
 from curator.agents.extract.redaction import redact_run
-from curator.agents.extract.values import Draft, Extraction
+from curator.agents.extract.values import Extraction
+from curator.model.serving import Lesson
 
-__all__ = ["Draft", "Extraction", "read_run"]
+__all__ = ["Extraction", "read_run"]
 
 
 def read_run(path: Path) -> Extraction:
     """Draft what the file's runs teach, each title once. Raises `Refused` if it holds no run."""
     runs, skipped_lines = read_runs(path)
-    drafts: dict[str, Draft] = {}
+    drafts: dict[str, Lesson] = {}
     for run in runs:
         for draft in draft_notes(redact_run(run)):
             drafts.setdefault(draft.title, draft)

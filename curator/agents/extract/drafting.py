@@ -9,7 +9,8 @@ from curator.agents.extract.failures import error_line, error_message
 from curator.agents.extract.quoting import fenced, inline
 from curator.agents.extract.recoveries import Recovery, find_recoveries, goals
 from curator.agents.extract.requirements import Requirement, find_requirements
-from curator.agents.extract.values import Draft, Run, Step
+from curator.agents.extract.values import Run, Step
+from curator.model.serving import Lesson
 
 _MOST_REQUIREMENTS = 3
 _MOST_RECOVERIES = 5
@@ -19,7 +20,7 @@ _MISSING_PACKAGE = re.compile(r"(?:No module named|Cannot find (?:module|package
 _ENTITY_NAME = re.compile(r"[\w@][\w@./+-]{1,40}")
 
 
-def draft_notes(run: Run) -> Iterator[Draft]:
+def draft_notes(run: Run) -> Iterator[Lesson]:
     """`run` must be redacted already: from here on, its texts are cut."""
     causes: dict[Step, str] = {}
     for requirement in find_requirements(run)[:_MOST_REQUIREMENTS]:
@@ -45,7 +46,7 @@ def _best_recoveries(run: Run) -> list[Recovery]:
     return sorted(by_error.values(), key=lambda found: not found.explanation)[:_MOST_RECOVERIES]
 
 
-def _requirement_note(run: Run, requirement: Requirement) -> Draft:
+def _requirement_note(run: Run, requirement: Requirement) -> Lesson:
     step, thing = requirement.step, requirement.thing
     subject = requirement.subject or (_command(step) if goals(step) else _project(run))
     demand = f"{thing} {requirement.version}" if requirement.version else f"`{thing}` to be set"
@@ -60,7 +61,7 @@ def _requirement_note(run: Run, requirement: Requirement) -> Draft:
     return _draft(run, f"{subject} requires {demand}", body, names)
 
 
-def _fix_note(run: Run, recovery: Recovery, cause: str | None) -> Draft:
+def _fix_note(run: Run, recovery: Recovery, cause: str | None) -> Lesson:
     failure = recovery.failure
     fixes = {fix.action: fix for fix in recovery.fixes}.values()
     remedies = list(dict.fromkeys(map(_remedy, fixes)))
@@ -75,12 +76,12 @@ def _fix_note(run: Run, recovery: Recovery, cause: str | None) -> Draft:
     return _draft(run, title, body, _names(failure), cause)
 
 
-def _failure_note(run: Run, failure: Step) -> Draft:
+def _failure_note(run: Run, failure: Step) -> Lesson:
     title = f"{_command(failure)} fails with {_error(failure)}"
     return _draft(run, title, _failure_evidence(failure), _names(failure))
 
 
-def _workaround_note(run: Run, recovery: Recovery, success: Step, cause: str) -> Draft:
+def _workaround_note(run: Run, recovery: Recovery, success: Step, cause: str) -> Lesson:
     failure = recovery.failure
     worked = inline(without_plumbing(success.action), limit=100)
     body = [
@@ -94,9 +95,9 @@ def _workaround_note(run: Run, recovery: Recovery, success: Step, cause: str) ->
 
 def _draft(
     run: Run, title: str, paragraphs: list[str], names: Iterable[str], cause: str | None = None
-) -> Draft:
+) -> Lesson:
     entities = dict.fromkeys(name.lower() for name in names if _ENTITY_NAME.fullmatch(name))
-    return Draft(
+    return Lesson(
         title=title,
         body="\n\n".join(paragraphs) + "\n",
         run_id=run.id or f"run-{run.content_hash}",

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from curator.model.serving import Lesson
+
 StepKind = Literal["shell", "call", "edit", "look"]
 
 
@@ -27,17 +29,6 @@ class Run(Struct, frozen=True):
     succeeded: bool | None = None  # only trajectories say
 
 
-class Draft(Struct, frozen=True):
-    """A note for the inbox. `body` is Markdown without the title; an unknown `domain` is empty."""
-
-    title: str
-    body: str
-    run_id: str
-    domain: str
-    entities: tuple[str, ...]
-    caused_by: str | None = None  # the title of an earlier draft in the same extraction
-
-
 class Extraction(Struct, frozen=True):
-    drafts: tuple[Draft, ...]
+    drafts: tuple[Lesson, ...]
     skipped_lines: int
