@@ -27,7 +27,9 @@ def context(gate: Gate, task: str, domain: str, max_notes: int, max_tokens: int)
     background = [*_summaries(gate, domains), *gate.named(phrases, "entity")]
     share = math.ceil(max_notes / 2)  # so that background cannot crowd out the matches
     matches = _matches(gate, task, domain, max(_FEWEST_CANDIDATES, _CANDIDATES_A_NOTE * max_notes))
-    wanted = [*background[:share], *matches, *background[share:]]
+    in_background = {note.path for note in background}
+    others = [note for note in matches if note.path not in in_background]
+    wanted = [*background[:share], *others, *background[share:]]
     room = max_tokens * rendering.BYTES_PER_TOKEN
     notes = _sharing(_chosen(gate, wanted, max_notes, room), room)
     if notes:

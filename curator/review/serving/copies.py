@@ -7,7 +7,7 @@ from curator.model import relations
 from curator.model.note import Note
 from curator.model.words import fold
 from curator.notes import markdown
-from curator.store.index import Index
+from curator.review.workspace import Workspace
 
 # `k-id`, also linked or in code, and also followed by a title.
 _ID_HEADING = re.compile(r"[\[`*]*([^\s\[\]`*|:]+)(?:$|[\]`*|:]|\s+[-–—(])")
@@ -15,7 +15,7 @@ _LOOKS_LIKE_ID = re.compile(r"[-_\d]")
 
 
 def without_copies(
-    index: Index, note: Note, body: str, withheld_text: Callable[[Note], str | None]
+    space: Workspace, note: Note, body: str, withheld_text: Callable[[Note], str | None]
 ) -> str:
     """`withheld_text` gives the body of a note that must not show, and None for any other."""
     sections = markdown.sections(body)
@@ -25,7 +25,7 @@ def without_copies(
     ends = [section.start for section in sections[1:]] + [len(body)]
     copy_level, copied_headings = 0, set[str]()
     for section, end in zip(sections, ends, strict=True):
-        originals = _originals(index, note, section.heading) if section.level > 1 else []
+        originals = _originals(space, note, section.heading) if section.level > 1 else []
         texts = [text for text in map(withheld_text, originals) if text is not None]
         # A copy brings its own headings along, and they may be of any level.
         in_copy = copy_level and (section.level > copy_level or section.heading in copied_headings)
@@ -39,7 +39,7 @@ def without_copies(
     return "".join(kept)
 
 
-def _originals(index: Index, note: Note, heading: str) -> list[Note]:
+def _originals(space: Workspace, note: Note, heading: str) -> list[Note]:
     """The notes that a heading names by id. `## Rollback` is just a heading."""
     match = _ID_HEADING.match(heading)
     if not match:
@@ -50,7 +50,10 @@ def _originals(index: Index, note: Note, heading: str) -> list[Note]:
     )
     if not is_embedded and not _LOOKS_LIKE_ID.search(name):
         return []
-    named = index.notes(index.named(name))
+    paths = space.index.named(name)
+    if is_embedded and not paths:  # an unreadable note has no id that the index knows
+        paths = [hit.path for hit in space.search().find(f'state:unreadable "id {name}"', 1)]
+    named = space.index.notes(paths)
     if note.path in named:
         return []
     others = [

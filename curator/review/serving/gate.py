@@ -53,7 +53,7 @@ class Gate:
             raise NotFound("the note is not served")
         if note.path not in self._pages:
             body = without_copies(
-                self.index, file.note, markdown.without_banners(file.body), self._withheld_text
+                self.space, file.note, markdown.without_banners(file.body), self._withheld_text
             )
             title = file.note.title
             if title == markdown.first_heading(file.body):  # which may have been a copy's
@@ -101,7 +101,7 @@ class Gate:
         notes = self.index.notes(candidate.path for candidate in candidates)
         standing = {path: self.standing_for(note) for path, note in notes.items()}
         visible = [candidate for candidate in candidates if standing.get(candidate.path)]
-        meant = [candidate.path for candidate in names.referred(reference, visible)]
+        meant = sorted(candidate.path for candidate in names.referred(reference, visible))
         if standing.get(reference):
             meant = [reference]
         found = {note.path: note for path in meant for note in standing[path]}
