@@ -70,17 +70,11 @@ def _inferred(index: Index, path: str, layers: Collection[str]) -> Iterator[Fan]
     mentioned = inferred.mentions_by(index, note, layers)
     yield Fan(False, inferred.MENTIONS, inferred.ENTITY, True, len(mentioned))
     if own := inferred.circle_about(note, layers):
-        yield Fan(True, inferred.MENTIONS, own.layer, True, _others(index, own, path), label=own)
+        yield Fan(True, inferred.MENTIONS, own.layer, True, own.size(index, path), label=own)
     # The fewer notes share a label, the more it says.
-    sizes = {circle: _others(index, circle, path) for circle in inferred.circles_of(note, layers)}
+    sizes = {circle: circle.size(index, path) for circle in inferred.circles_of(note, layers)}
     for circle in sorted(sizes, key=sizes.__getitem__):
         yield Fan(False, circle.relation, circle.layer, True, sizes[circle], label=circle)
-
-
-def _others(index: Index, circle: Circle, path: str) -> int:
-    members = "SELECT count(*) FROM labels WHERE kind = ? AND value = ?"
-    sql = f"SELECT ({members}) - ({members} AND note = {ID})"
-    return int(index.db.value(sql, *circle, *circle, path))
 
 
 def edges_of(index: Index, path: str, fan: Fan, start: int, count: int) -> list[Edge]:
@@ -93,7 +87,11 @@ def edges_of(index: Index, path: str, fan: Fan, start: int, count: int) -> list[
 def _edges(index: Index, path: str, fan: Fan, start: int, count: int) -> list[Edge]:
     """Some edges, chosen in the index's order and then sorted by path."""
     if fan.label:
-        return _in_circle(index, path, fan, Circle(*fan.label), start, count)
+        circle = Circle(*fan.label)
+        return [
+            inferred.mention(other, path) if fan.incoming else circle.edge(path, other)
+            for other in circle.others(index, path, start, count)
+        ]
     if fan.joined:
         edges = _joins(index, path, [fan.layer], fan.incoming)
         return [edge for edge in edges if edge.relation == fan.relation][start : start + count]
@@ -109,17 +107,3 @@ def _edges(index: Index, path: str, fan: Fan, start: int, count: int) -> list[Ed
     return stated.links_where(
         index, f"{in_fan} AND {far} IN {EACH}", path, fan.relation, fan.layer, each(chosen)
     )
-
-
-def _in_circle(
-    index: Index, path: str, fan: Fan, circle: Circle, start: int, count: int
-) -> list[Edge]:
-    others = index.db.column(
-        f"""SELECT path FROM files WHERE id IN (
-            SELECT note FROM labels WHERE kind = ? AND value = ? AND note != {ID} LIMIT ? OFFSET ?
-        ) ORDER BY path""",
-        *(*circle, path, count, start),
-    )
-    if fan.incoming:
-        return [inferred.mention(other, path) for other in others]
-    return [circle.edge(path, other) for other in others]

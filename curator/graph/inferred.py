@@ -4,9 +4,10 @@ They are never stored. The notes with one label form a circle, which is counted 
 whole, so that a popular entity costs one row a note and not one a pair.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from curator.graph.stated import ID
 from curator.model.note import Edge, Note
 from curator.model.words import fold
 from curator.store.database import EACH, each
@@ -33,13 +34,19 @@ class Circle(NamedTuple):
     def edge(self, source: str, path: str) -> Edge:
         return Edge(source, path, path, self.relation, self.layer, inferred=True)
 
-    def members(self, index: Index, most: int = -1) -> list[str]:
+    def size(self, index: Index, without: str = "") -> int:
+        members = "SELECT count(*) FROM labels WHERE kind = ? AND value = ?"
+        sql = f"SELECT ({members}) - ({members} AND note = {ID})"
+        return int(index.db.value(sql, *self, *self, without))
+
+    def others(self, index: Index, path: str, start: int = 0, count: int = -1) -> list[str]:
+        """Its notes but for one: a page in the index's order, sorted by path."""
         return index.db.column(
-            """SELECT path FROM files WHERE id IN (
-                SELECT note FROM labels WHERE kind = ? AND value = ? LIMIT ?
+            f"""SELECT path FROM files WHERE id IN (
+                SELECT note FROM labels WHERE kind = ? AND value = ? AND note != {ID}
+                LIMIT ? OFFSET ?
             ) ORDER BY path""",
-            *self,
-            most,
+            *(*self, path, count, start),
         )
 
 
@@ -75,3 +82,22 @@ def mentions_by(index: Index, note: Note, layers: Collection[str]) -> list[Edge]
         note.path,
     )
     return [mention(note.path, path) for path in paths]
+
+
+def edges_at(
+    index: Index, note: Note, layers: Collection[str], entered: set[Circle], largest: int | None
+) -> Iterator[Edge]:
+    """A note's inferred edges, but for circles that were `entered` before or are too large."""
+    mentions = mentions_by(index, note, layers)
+    yield from mentions
+    mentioned = {edge.path for edge in mentions}
+    own = circle_about(note, layers)
+    for circle in filter(None, (own, *circles_of(note, layers))):
+        if circle in entered:
+            continue
+        entered.add(circle)
+        if circle == own:
+            yield from (mention(other, note.path) for other in circle.others(index, note.path))
+        elif largest is None or circle.size(index) <= largest:
+            others = (other for other in circle.others(index, note.path) if other not in mentioned)
+            yield from (circle.edge(note.path, other) for other in others)

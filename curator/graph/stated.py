@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 
 from curator.model import relations
-from curator.model.note import IN_PLAY, Edge
+from curator.model.note import IN_PLAY, Edge, Link
+from curator.store import names
 from curator.store.database import EACH, each, one_of
 from curator.store.index import Index
 
@@ -32,15 +33,23 @@ def links_where(index: Index, condition: str, *parameters: object) -> list[Edge]
     ]
 
 
-def leaving(index: Index, paths: Iterable[str], layers: Collection[str]) -> list[Edge]:
-    return _at(index, "src", relations.JOINS_FROM, list(paths), layers)
+def leaving(index: Index, paths: Collection[str], layers: Collection[str]) -> list[Edge]:
+    return _at(index, "src", relations.JOINS_FROM, paths, layers)
 
 
-def arriving(index: Index, paths: Iterable[str], layers: Collection[str]) -> list[Edge]:
-    return _at(index, "dst", relations.JOINS_TO, list(paths), layers)
+def touching(index: Index, paths: Collection[str], layers: Collection[str]) -> list[Edge]:
+    """The edges out of these notes, then those into them."""
+    return leaving(index, paths, layers) + _at(index, "dst", relations.JOINS_TO, paths, layers)
 
 
-def _at(index: Index, end: str, role: str, paths: list[str], layers: Collection[str]) -> list[Edge]:
+def between(index: Index, paths: Collection[str], layers: Collection[str]) -> list[Edge]:
+    chosen = set(paths)
+    return [edge for edge in leaving(index, chosen, layers) if edge.path in chosen]
+
+
+def _at(
+    index: Index, end: str, role: str, paths: Collection[str], layers: Collection[str]
+) -> list[Edge]:
     condition = f"l.{end} IN {_IDS} AND l.layer IN {layer_list(layers)}"
     return links_where(index, condition, each(paths)) + joins(index, role, paths, layers)
 
@@ -65,3 +74,13 @@ def joins(index: Index, role: str, paths: Iterable[str], layers: Collection[str]
         for by, source, path, target, ambiguous in rows
     )
     return list(dict.fromkeys(edges))
+
+
+def candidates(index: Index, edge: Edge) -> list[str]:
+    """The notes that an ambiguous edge may mean."""
+    if (source := index.note(edge.source)) is None:
+        return []
+    written = (link for link in source.links if link.target == edge.target)
+    link = next(written, Link(edge.target, edge.relation, edge.layer))
+    key = names.key_of(edge.target)
+    return sorted(found.path for found in names.targets(link, source, index.candidates([key])[key]))

@@ -5,6 +5,8 @@ from msgspec import Struct
 from curator.model.note import Edge, State
 from curator.model.trust import Age
 
+EXPORTS = ("json", "graphml", "mermaid")
+
 
 class Node(Struct, frozen=True):
     path: str
@@ -37,3 +39,5 @@ class Spoke(Struct, frozen=True):
 class Subgraph(Struct, frozen=True):
     nodes: list[Node]
     edges: list[Edge]
+    ambiguities: dict[str, list[str]] = {}  # by an ambiguous edge's target: what it may mean
+    groups: list[list[str]] = []  # the paths in each community or cycle

@@ -3,6 +3,7 @@
 import getpass
 import os
 import subprocess
+from collections.abc import Collection
 from pathlib import Path
 
 from curator.model.errors import Refused
@@ -11,8 +12,13 @@ _HARMLESS = (
     "core.fsmonitor=false",
     "log.showSignature=false",
     "core.quotePath=false",
-    "protocol.allow=never",
 )
+_ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "",  # a partial clone would otherwise run its remote's helper
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
+}
 
 
 def run(root: Path, *arguments: str, input: bytes = b"") -> bytes:
@@ -23,7 +29,7 @@ def run(root: Path, *arguments: str, input: bytes = b"") -> bytes:
             cwd=root,
             input=input,
             capture_output=True,
-            env=os.environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"},
+            env=os.environ | _ENVIRONMENT,
         )
     except OSError:
         raise Refused("git is not installed") from None
@@ -45,3 +51,13 @@ def user_name(root: Path) -> str:
         return name or getpass.getuser()
     except (KeyError, OSError):
         return "operator"
+
+
+def ignored(root: Path, paths: Collection[str]) -> set[str]:
+    """Those of the paths that git ignores. They need not exist."""
+    asked = b"".join(os.fsencode(f"./{path}\0") for path in paths)
+    try:
+        listing = run(root, "--no-literal-pathspecs", "check-ignore", "-z", "--stdin", input=asked)
+    except Refused:  # also how git says that it ignores none
+        return set()
+    return {os.fsdecode(name).removeprefix("./") for name in listing.split(b"\0") if name}
