@@ -1,6 +1,7 @@
 """Full-text search with filters. A query's text reaches SQLite only as a parameter."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from curator.store.rows import searchable
 _TOKEN = re.compile(rf'(-?)([a-z]+):({QUOTED}|[^\s"]+)|"([^"]*)"|(\S+)')
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])*")
 _RANK = "bm25(texts, 6, 3, 1)"
+_MOST_RESPELLED = 12
 
 
 class Query(Struct):
@@ -128,30 +130,42 @@ class Search:
         ]
 
     def _respelled(self, query: Query) -> str:
+        """The query with each lone word free to be a title's word that is spelled nearly so."""
+        terms = _terms(query)
+        for position, phrase in enumerate(query.phrases[:_MOST_RESPELLED]):
+            near = (f'title: "{word}"' for word in self._title_words_like(phrase))
+            terms[position] = f"({' OR '.join([terms[position], *near])})"
+        return " AND ".join(terms)
+
+    def _title_words_like(self, phrase: str) -> list[str]:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        choices = []
-        for word in fold(" ".join(query.phrases)).split()[:12]:
-            slips = (len(word) > 3) + (len(word) > 7) if word.isalpha() else 0
-            known = (
-                self._index.db.column(
-                    "SELECT word FROM title_words WHERE abs(length(word) - ?) <= ?",
-                    len(word),
-                    slips,
-                )
-                if slips
-                else []
-            )
-            near = process.extract(word, known, scorer=OSA.distance, score_cutoff=slips, limit=4)
-            choices.append(
-                "(" + " OR ".join([f'"{word}"', *(f'title: "{one[0]}"' for one in near)]) + ")"
-            )
-        return " AND ".join(choices)
+        word = _unaccented(fold(phrase))
+        slips = (len(word) > 3) + (len(word) > 7)
+        if not slips or not word.isalpha():
+            return []
+        known = self._index.db.column(
+            "SELECT word FROM title_words WHERE abs(length(word) - ?) <= ?", len(word), slips
+        )
+        near = process.extract(
+            word, known, scorer=OSA.distance, processor=_unaccented, score_cutoff=slips, limit=4
+        )
+        return [spelling for spelling, _, _ in near]
+
+
+def _unaccented(word: str) -> str:
+    if word.isascii():
+        return word
+    return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+
+
+def _terms(query: Query) -> list[str]:
+    terms = [f'"{phrase}"' for phrase in query.phrases]
+    if query.unfinished:
+        terms[-1] += "*"
+    return terms
 
 
 def _all_of(query: Query) -> str:
-    phrases = [f'"{phrase}"' for phrase in query.phrases]
-    if query.unfinished:
-        phrases[-1] += "*"
-    return " AND ".join(phrases)
+    return " AND ".join(_terms(query))
