@@ -39,8 +39,8 @@ _TABLE = {
         ("redo", "U ctrl+r", "redo", "Redo"),
     ),
     "Move": (
-        ("down", "j down", "down", "Down"),
-        ("up", "k up", "up", "Up"),
+        ("down", "down j", "down", "Down"),
+        ("up", "up k", "up", "Up"),
         ("left", "left h", "left", "Left: the other note, hunk or column"),
         ("right", "right l", "right", "Right: the other note, hunk or column"),
         ("page_down", "pagedown ctrl+f", "page down", "Down a page"),

@@ -20,7 +20,7 @@ from curator.model.item import QUEUES
 from curator.model.plan import Entry, Move, Plan
 from curator.model.words import counted, visible
 from curator.tui.actions import ACTIONS, SCREENS
-from curator.tui.bars import Keys, Status, Tabs
+from curator.tui.bars import TALL_FROM, Keys, Status, Tabs
 from curator.tui.commands import COMMANDS
 from curator.tui.dialogs.base import Dialog
 from curator.tui.dialogs.reader import Reader
@@ -42,7 +42,7 @@ class CuratorApp(App[None]):
     ENABLE_COMMAND_PALETTE = False  # curator's own is made from the table of actions
     AUTO_FOCUS = None
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "medium"), (170, "wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "short"), (TALL_FROM, "tall")]  # noqa: RUF012
 
     def __init__(
         self,
@@ -96,6 +96,9 @@ class CuratorApp(App[None]):
     def _start_following(self) -> None:
         follower = self.vault.follow(lambda news: self.in_turn(partial(self._hear, news)))
         self._following.enter_context(closing(follower))
+
+    def on_resize(self) -> None:
+        self.in_turn(lambda: None)  # which fits the bars again
 
     def on_unmount(self) -> None:
         self._following.close()
@@ -212,8 +215,7 @@ class CuratorApp(App[None]):
         self._tabs.update(self._place, self._showing, counts)
         self._keys.update(self.view.hints())
         reason = row(("The next decision records: ", "muted"), self.reason)
-        self._status.advice = reason if self.reason else self.view.advice()
-        self._status.redraw()
+        self._status.update(reason if self.reason else self.view.advice())
 
     def say(self, message: str, style: str = "") -> None:
         self._status.message = row(

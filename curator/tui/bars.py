@@ -6,9 +6,10 @@ from rich.text import Text
 
 from curator.model.found import Progress
 from curator.tui.actions import ACTIONS, SCREENS
-from curator.tui.draw.text import bar, fitted, plain, row, spread, wrapped
+from curator.tui.draw.text import bar, plain, row, spread, wrapped
 from curator.tui.pane import Pane, Reaction
 
+TALL_FROM = 36  # rows
 Hint = str | tuple[str, str]  # an action, or an action and the words for it here
 
 
@@ -78,7 +79,17 @@ class Status(Pane):
         self.message: Text | None = None  # until the next key
         self.advice = row()
         self.progress: Progress | None = None
+        self._height = 1
         self.show(self._draw_rows)
+
+    def update(self, advice: Text) -> None:
+        """Two rows, or one in a short terminal; a long message gets what it needs."""
+        self.advice, (width, height) = advice, self.app.size
+        needed = len(list(wrapped(self.message, width - 1, " "))) if self.message else 0
+        rows = min(max(needed, 1 + (height >= TALL_FROM)), 4)
+        if rows != self._height:
+            self._height = self.styles.height = rows
+        self.redraw()
 
     def _draw_rows(self, width: int) -> Iterator[Text]:
         work = row()
@@ -89,11 +100,7 @@ class Status(Pane):
                 bar(share, 10, "accent"),
                 (f" {share:.0%} ", "muted"),
             )
-        lines = list(wrapped(self.message or self.advice, width - work.cell_len - 1, " "))
-        if len(lines) < 2 and self.message:
-            lines.append(row(" ", self.advice))
-        lines = [row(), *lines] if len(lines) < 2 else lines
-        if len(lines) > 2:
-            lines[1] = fitted(row(lines[1], lines[2]), width - work.cell_len - 1)
-        yield lines[0]
-        yield spread(lines[1], work, width)
+        said = list(wrapped(self.message, width - 1, " ")) if self.message else []
+        lines = [*(said or [row()] * (self._height - 1)), row(" ", self.advice)][: self._height]
+        yield from lines[:-1]
+        yield spread(lines[-1], work, width)

@@ -10,6 +10,7 @@ from curator.tui.pane import Pane, Reaction
 from curator.vault import Vault
 
 _ONE_ROW_FROM = 60  # cells; a narrower list gives each item two rows
+_REASON_FROM = 45
 _KIND_WORDS = {"new": "", "note": "", "contradiction": "", "stale": "", "problem": ""}
 
 
@@ -68,7 +69,7 @@ class ItemList(Pane):
             self.everything and "all",
             self.matching,
         )
-        self.set_footnote(" · ".join(str(note) for note in notes if note))
+        self.footnote = " · ".join(str(note) for note in notes if note)
         self.show(self._draw_rows, caption)
 
     def _draw_rows(self, width: int) -> Iterator[Text]:
@@ -98,7 +99,7 @@ class ItemList(Pane):
         reason = plain(why, "muted")
         if self._rows_each == 1:
             reason.truncate(max(width * 2 // 5, width - title.cell_len - 4), overflow="ellipsis")
-            lines = [spread(title, reason, width - 1)]
+            lines = [spread(title, reason if width >= _REASON_FROM else row(), width - 1)]
         else:
             lines = [fitted(title, width - 1), fitted(row("  ", reason), width - 1)]
         for line in lines:

@@ -12,7 +12,7 @@ from curator.tui.actions import ACTIONS
 
 _NAMED = {key.value for key in Keys} | {"space"}
 _ALIASES = {" ": "space", "esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown"}
-_SHOWN = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc", "backspace": "bksp"}
+_SHOWN = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "esc", "backspace": "⌫"}
 
 
 def key_named(name: str) -> str:

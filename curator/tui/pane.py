@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 from rich.text import Text
 from textual import events
 from textual.content import Content
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -33,7 +34,8 @@ class Pane(Widget):
         self._drawing: Drawing = lambda width: ()
         self._source: Iterator[Text] | None = None
         self._rows: list[Text] = []
-        self._caption = self._footnote = ""
+        self.footnote = ""
+        self._caption = self._footnote_shown = ""
 
     @property
     def curator(self) -> "CuratorApp":
@@ -48,11 +50,6 @@ class Pane(Widget):
             self._caption = caption
             self.border_title = Content(plain(caption).plain) if caption else None
         self.redraw()
-
-    def set_footnote(self, text: str) -> None:
-        if text != self._footnote:
-            self._footnote = text
-            self.border_subtitle = Content(plain(text).plain) if text else None
 
     def redraw(self) -> None:
         self._source, self._rows = None, []
@@ -80,13 +77,19 @@ class Pane(Widget):
         self.top = max(min(self.top, line - margin), line + margin - self.size.height + 1, 0)
         self.refresh()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        end = self.top + self.size.height
+        arrows = "↑" * bool(self.top) + "↓" * (len(self.rows_to(end + 1)) > end)
+        footnote = f"{arrows} more" if arrows else self.footnote
+        if footnote != self._footnote_shown:
+            self._footnote_shown = footnote
+            self.border_subtitle = Content(plain(footnote).plain) if footnote else None
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        width, height = self.size
-        line = self.top + y
-        rows = self.rows_to(self.top + height + 1)
+        width, line = self.size.width, self.top + y
+        rows = self.rows_to(line + 1)
         text = rows[line] if line < len(rows) else Text()
-        if y == height - 1 and height > 2 and len(rows) > line + 1:
-            text = plain("↓ more", "muted")
         console, base = self.curator.ink, self.rich_style
         if text.style and not text.spans:  # Rich leaves a base style to its caller in this case
             text = Text().append_text(text)

@@ -3,9 +3,10 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from curator.store.location import cache_folder
 from curator.vault.base import Base
@@ -14,20 +15,25 @@ from curator.vault.base import Base
 class Temporary(Base):
     @classmethod
     @contextmanager
-    def temporary(cls, name: str, fill: Callable[[Path], object]) -> Iterator[Self]:
+    def temporary(cls, name: str, fill: Callable[[Path], object], **options: Any) -> Iterator[Self]:
         """A vault in a new folder that `fill` makes. The folder and its index go afterwards."""
         with tempfile.TemporaryDirectory(prefix="curator-") as home:
             fill(root := Path(home, name).resolve())
             try:
-                with cls(root, auto_refresh=False) as vault:
+                with cls(root, auto_refresh=False, **options) as vault:
                     yield vault
             finally:
                 shutil.rmtree(cache_folder(root), ignore_errors=True)
 
-    def copy(self) -> AbstractContextManager[Self]:
+    @contextmanager
+    def copy(self) -> Iterator[Self]:
         """A temporary copy, on which decisions change nothing that lasts."""
         skipped = shutil.ignore_patterns(".git", "node_modules", ".venv")
-        return self.temporary(
-            self.root.name or "vault",
-            lambda root: shutil.copytree(self.root, root, symlinks=True, ignore=skipped),
-        )
+        fill = partial(shutil.copytree, self.root, symlinks=True, ignore=skipped)
+        with self.temporary(self.root.name or "vault", fill, clock=self.clock) as copy:
+            copy.sign_as(self._space.reviewer)
+            yield copy
+
+    def sign_as(self, reviewer: str) -> None:
+        """Stamp decisions with this name, whatever the settings and git say."""
+        self._space.reviewer = reviewer

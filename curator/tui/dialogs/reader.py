@@ -51,7 +51,8 @@ class Reader(Dialog):
             box.styles.height = rows + _FRAME[1] + 1
             yield self._pane
             yes = [(self._yes_keys[0], self._verb)] if self._yes else []
-            yield key_hints(*yes, ("↑↓", "scroll"), ("esc", "cancel" if self._yes else "close"))
+            scroll = [("↑↓", "scroll: there is more")] * (rows + _FRAME[1] > self.app.size.height)
+            yield key_hints(*yes, *scroll, ("esc", "cancel" if self._yes else "close"))
 
     async def take(self, key: str) -> None:
         action = self.curator.keymap.actions.get(key, "")

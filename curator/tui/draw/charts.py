@@ -11,12 +11,11 @@ from curator.tui.draw.text import beside, fitted, plain, row
 _COLUMN = 35  # cells at the least
 _GAP = 3
 _AGES = (
-    ("fresh", "█", "good"),
-    ("due", "▓", "warning"),
+    ("fresh", "▆", "good"),
+    ("due", "▄", "warning"),
     ("stale", "▒", "bad"),
-    ("unknown", "░", "muted"),
+    ("unknown", "·", "muted"),
 )
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _MOST_ROWS = 6
 
@@ -50,8 +49,7 @@ def _short(number: int) -> str:
 
 
 def _length(count: int, most: int, width: int, style: str) -> Text:
-    eighths = max(round(8 * (width - 5) * count / max(most, 1)), count > 0)
-    drawn = "█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()
+    drawn = "▆" * max(round((width - 5) * count / max(most, 1)), count > 0)
     return fitted(
         row((drawn, style), (f"{' ' * bool(drawn)}{_short(count)}", "" if count else "muted")),
         width,
@@ -143,7 +141,7 @@ def _counts(ages: Ages) -> tuple[int, ...]:
 
 def _reviewed(stats: Stats, width: int) -> Chart:
     yield _title("Reviewed by a person")
-    parts = [(stats.reviewed, "█", "good"), (stats.served - stats.reviewed, "░", "muted")]
+    parts = [(stats.reviewed, "▆", "good"), (stats.served - stats.reviewed, "·", "muted")]
     share = plain(f" {stats.reviewed / max(stats.served, 1):.0%} of {_short(stats.served)} served")
     yield [
         Cell(
@@ -172,7 +170,7 @@ def _agents(stats: Stats, width: int) -> Chart:
         yield [Cell(plain("Shows once you have decided some.", "muted"))]
     for agent in stats.agents[: _MOST_ROWS - 2]:
         total = agent.approved + agent.rejected
-        parts = [(agent.approved, "█", "good"), (agent.rejected, "░", "bad")]
+        parts = [(agent.approved, "▆", "good"), (agent.rejected, "░", "bad")]
         text = row(
             fitted(plain(agent.agent, "muted"), 13),
             " ",
@@ -183,9 +181,9 @@ def _agents(stats: Stats, width: int) -> Chart:
 
 
 _CHARTS: tuple[Callable[[Stats, int], Chart], ...] = (
-    _queues,
     _confidence,
     _freshness,
+    _queues,
     lambda stats, width: _bars("Going stale", stats.expiring, "warning", width),
     lambda stats, width: _bars("Backlog by age", stats.backlog, "accent", width),
     _reviewed,

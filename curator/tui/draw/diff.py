@@ -12,7 +12,7 @@ from curator.model.words import counted, listed
 from curator.tui.draw.note import short_name, warning
 from curator.tui.draw.text import beside, paragraph, plain, row, rule, wrapped
 
-_TOKEN = re.compile(r"\w+(?:[.,:']\w+)*|\s+|.")
+_TOKEN = re.compile(r"\w+(?:[.,:'-]\w+)*|\s+|.")
 _MOST_TOKENS = 5000
 
 
@@ -140,7 +140,7 @@ def plan_diff(plan: Plan, width: int, *, two_columns: bool = False) -> Iterator[
             fate = " (new)" if step.before is None else " (removed)" if step.after is None else ""
             yield rule(_tail(step.path, width - 6 - len(fate)) + fate, width)
             yield from text_diff(
-                step.before or "", step.after or "", width, two_columns=two_columns, context=1
+                step.before or "", step.after or "", width, two_columns=two_columns, context=0
             )
             if step.path in moved:
                 yield from wrapped(plain(moved.pop(step.path), "accent"), width, "→ ")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from curator.model.graph import Fan, Node, Spoke
@@ -10,7 +11,10 @@ from curator.tui.draw.note import state_sign
 from curator.tui.draw.text import fitted, plain, row
 
 _CENTRE_INLINE_FROM = 110  # cells; in fewer, the note sits above the two columns
-_WIDEST_SIDE = 70
+_WIDEST_SIDE = 86
+_ROOMY_SIDE = 50
+_TITLES_FROM = 48  # cells for a label; in fewer, a note goes by its id
+_LINE = 16
 # A trunk's character, by whether it goes up, down, left and right.
 _TRUNK = dict(zip(range(16), " ╶╴─╷╭╮┬╵╰╯┴│├┤┼", strict=True))
 
@@ -32,9 +36,10 @@ class Layout(NamedTuple):
     head: int  # rows above the sides
 
     @classmethod
-    def for_width(cls, width: int) -> "Layout":
+    def around(cls, centre: Node | None, width: int) -> "Layout":
         inline = width >= _CENTRE_INLINE_FROM
-        middle = min(width // 4, 40) if inline else 3
+        wanted = max(cell_len(centre.name) + 7 if centre else 0, 22)
+        middle = min(width // 4, wanted) if inline else 1
         side = min((width - middle - 2) // 2, _WIDEST_SIDE)
         return cls(side, middle, (width - 2 * side - middle - 2) // 2, 0 if inline else 3)
 
@@ -62,11 +67,10 @@ def _label(branch: Branch, room: int) -> Text:
             plain(spoke.edge.target, "muted"),
         )
     else:
+        node = spoke.node
+        words = node.title if room >= _TITLES_FROM else node.name
         is_loop = spoke.edge.source == spoke.edge.path
-        facts, name = (
-            row(" ", trust_of(spoke.node)),
-            plain("↺ itself" if is_loop else spoke.node.name),
-        )
+        facts, name = row(" ", trust_of(node)), plain("↺ itself" if is_loop else words)
     name.truncate(max(room - facts.cell_len, 3), overflow="ellipsis")
     return row(name, facts)
 
@@ -74,18 +78,22 @@ def _label(branch: Branch, room: int) -> Text:
 def _branch(branch: Branch, width: int, selected: bool) -> Text:
     fan, style = branch.fan, f"layer.{branch.fan.layer}"
     line = "┄" if fan.inferred else "─"
-    width -= (inset := 3 * branch.depth)
-    relation = plain(fan.relation, style)
+    gap = " " * (width >= _ROOMY_SIDE)
+    width -= (inset := (4 if gap else 2) * branch.depth)
+    relation = plain(gap + fan.relation + gap, style)
     relation.truncate(max(width // 3, 4), overflow="ellipsis")
-    label = row(("▌" if selected else " ", "accent"), _label(branch, width - relation.cell_len - 7))
+    # Where there is room, lines are of one length, so that the names beside them line up.
+    fill = max(_LINE - relation.cell_len, 1) if gap else 1
+    room = width - relation.cell_len - fill - 3
+    label = row(("▌" if selected else " ", "accent"), _label(branch, room))
     label.stylize("selected" if selected else "")
-    fill = width - label.cell_len - relation.cell_len - 4
+    elbow = " " * (inset - 1)
     if fan.incoming:
-        drawn = row(label, (f" {line * fill} ", style), relation, (f" {line}", style))
-        return row(drawn, ("╯" + " " * (inset - 1), style)) if inset else drawn
-    fill = min(fill, max(14 - relation.cell_len, 1))
-    drawn = row((f"{line} ", style), relation, (f" {line * fill}▸", style), label)
-    return row((" " * (inset - 1) + "╰", style), drawn) if inset else drawn
+        lead = " " * (room + 1 - label.cell_len)
+        drawn = row(lead, label, (f" {line * fill}", style), relation, (line, style))
+        return row(drawn, (f"╯{elbow}", style)) if inset else drawn
+    drawn = row((line, style), relation, (f"{line * fill}▸", style), label)
+    return row((f"{elbow}╰", style), drawn) if inset else drawn
 
 
 def _trunk(y: int, joints: list[int], stem: int | None, incoming: bool) -> str:
@@ -103,7 +111,7 @@ def neighbourhood(
     centre: Node, sides: tuple[list[Branch | None], ...], cursor: tuple[int, int], width: int
 ) -> Iterator[Text]:
     """Each side has a branch or a blank for every row. `cursor` is a column (0 to 2) and a row."""
-    layout, height = Layout.for_width(width), len(sides[0])
+    layout, height = Layout.around(centre, width), len(sides[0])
     name = row(("▌" if cursor[0] == 1 else " ", "accent"), (centre.name, "heading"), " ")
     facts = row(trust_of(centre), (f" {centre.state}", "muted"))
     stem = None if layout.head else (height - 1) // 2

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from curator.tui.draw.text import plain, row, wrapped
+from curator.tui.draw.text import paragraph, plain, row, wrapped
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 _FIRST_PART = 4000  # characters; more than a screen, and quick to parse
+_DEEPEST = 60
 _LONGEST_PARAGRAPH = 20_000
 _INLINE_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "link"}
 _WIKILINK = re.compile(r"\[\[[^\[\]]+\]\]")
@@ -27,7 +28,7 @@ _WIKILINK = re.compile(r"\[\[[^\[\]]+\]\]")
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": 100})
+    parser = MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": _DEEPEST})
     return parser.enable(["table", "strikethrough"]).disable("inline")
 
 
@@ -38,6 +39,9 @@ def rendered(body: str, width: int, marks: re.Pattern[str] | None = None) -> Ite
     while source.strip():
         lines = source[:size].split("\n")
         tokens = _parser().parse(source[:size])
+        if any(token.level >= _DEEPEST - 2 for token in tokens):  # the parser drops what is deeper
+            yield from paragraph(source, width)
+            return
         if size < len(source):  # the last block may be cut short, so it waits for the next part
             starts = [i for i, token in enumerate(tokens) if not token.level and token.map]
             if len(starts) < 2:

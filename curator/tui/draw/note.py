@@ -45,12 +45,9 @@ def trust(vault: Vault, note: Note, width: int, resting: int = 0) -> Iterator[Te
     now, facts = vault.clock().timestamp(), [state_label(note.state)]
     if (confidence := vault.effective_confidence(note)) is not None:
         style = "good" if confidence >= 0.6 else "warning" if confidence >= 0.35 else "bad"
-        was = (
-            f" (was {note.confidence:.2f})"
-            if f"{note.confidence:.2f}" != f"{confidence:.2f}"
-            else ""
-        )
-        facts.append(row(bar(confidence, 8, style), f" {confidence:.2f}", (was, "muted")))
+        facts.append(row(bar(confidence, 8, style), f" {confidence:.2f}"))
+        if f"{note.confidence:.2f}" != f"{confidence:.2f}":
+            facts.append(plain(f"(stored {note.confidence:.2f})", "muted"))
     if (age := vault.age(note)) in ("due", "stale"):
         facts.append(plain(age, "bad" if age == "stale" else "warning"))
     dated = (

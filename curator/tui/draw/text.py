@@ -94,4 +94,4 @@ def beside(columns: list[Rows], widths: list[int], gap: Text) -> Iterator[Text]:
 
 def bar(share: float, width: int, style: str) -> Text:
     filled = max(round(share * width), share > 0)
-    return row(("█" * filled, style), ("░" * (width - filled), "border"))
+    return row(("━" * filled, style), ("─" * (width - filled), "border"))

@@ -96,7 +96,7 @@ class GraphView(View):
     @property
     def _height(self) -> int:
         width, height = self._canvas.size
-        return max(height - 2 - Layout.for_width(width).head, 2)
+        return max(height - 2 - Layout.around(self._centre, width).head, 2)
 
     def _branches(self, path: str, fans: list[Fan]) -> list[Branch]:
         """Small fans in full; large ones share the remaining rows, a page at a time."""
@@ -133,7 +133,8 @@ class GraphView(View):
             for fan in fans
             for spoke in self.vault.spokes(node.path, fan, 0, _FURTHER_EACH)
         )
-        for fan, spoke in islice(spokes, _FURTHER_EACH):
+        onward = (pair for pair in spokes if not (pair[1].node and pair[1].node.path in passed))
+        for fan, spoke in islice(onward, _FURTHER_EACH):
             yield from self._with_further(
                 Branch(fan, spoke, branch.depth + 1), passed | {node.path}
             )
@@ -147,7 +148,7 @@ class GraphView(View):
             (column, max(min(position, len(side) - 1), 0)) if side else (_CENTRE, 0)
         )
         self._canvas.show(self._draw, " › ".join(map(short_name, self._trail[-4:])))
-        self._canvas.set_footnote(LEGEND)
+        self._canvas.footnote = LEGEND
         branch, before = self._selected(), self.looking_at
         node = self._centre if branch is None else branch.spoke and branch.spoke.node
         self.looking_at = None
@@ -195,7 +196,7 @@ class GraphView(View):
         for column, side in self._sides.items():
             top = min(max(self._tops[column], 0), len(side) - height)
             if len(side) <= height:
-                top = 0 if Layout.for_width(width).head else -((height - len(side)) // 2)
+                top = 0 if Layout.around(self._centre, width).head else -((height - len(side)) // 2)
             elif column == self._column:
                 top = max(min(top, self._row), self._row - height + 1)
             self._tops[column] = top
@@ -259,7 +260,7 @@ class GraphView(View):
         self.reload()
 
     def _clicked(self, x: int, y: int, double: bool) -> None:
-        layout = Layout.for_width(self._canvas.size.width)
+        layout = Layout.around(self._centre, self._canvas.size.width)
         x, y = x - layout.margin, y - 2 - layout.head
         column = _CENTRE if y < 0 else (x > layout.side) + (x > layout.side + layout.middle)
         position = y + self._tops.get(column, 0)
