@@ -60,6 +60,11 @@ def test_trust_decides_between_equal_matches(folder, worse, better):
     assert ids(folder, "preheat the oven") == ["k-b", "k-a"]
 
 
+def test_a_note_on_a_named_entity_beats_one_that_shares_a_word(demo):
+    _, *matches = demo.vault.context("how long does the gateway wait", max_notes=3).notes
+    assert ["gateway" in demo.vault.note(note.path).entities for note in matches] == [True, True]
+
+
 def test_each_note_is_cited_and_marked(folder):
     keys = {"last_verified": "2020-01-01", "freshness_days": 30, "tags": "[needs-review]"}
     observe(folder, "k-oven", "# Ovens preheat\n", **keys)

@@ -1,39 +1,19 @@
-"""The real server, in a process of its own, with the SDK's client on its stdin and stdout."""
+"""An agent's conversations with the real server."""
 
 import asyncio
-import json
-import os
-import sys
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 from curator import Refused
-
-
-class Agent:
-    def __init__(self, client):
-        self.client = client
-
-    async def call(self, tool, **arguments):
-        result = await self.client.call_tool(tool, arguments)
-        if result.is_error:
-            raise Refused(result.content[0].text)
-        return result.content[0].text
-
-    async def ask(self, tool, **arguments):
-        return json.loads(await self.call(tool, **arguments))
+from tests.agents.client import connected
 
 
 def converse(folder, conversation):
-    command = ["-P", "-m", "curator", "mcp", "--vault", str(folder.root)]
-    server = StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
+    async def talk():
+        async with connected(folder) as agent:
+            await conversation(agent)
 
-    async def connected():
-        async with Client(server) as client:
-            await conversation(Agent(client))
-
-    asyncio.run(connected())
+    asyncio.run(talk())
 
 
 def test_the_loop(folder):

@@ -139,6 +139,20 @@ def test_neighbours_and_paths_follow_links_either_way(folder):
         vault.served_route("a", "c", ["casual"])
 
 
+def test_a_path_goes_around_what_is_not_served(folder):
+    folder.note("a.md", related="[shortcut, b]")
+    folder.note("inbox/shortcut.md", related="d")
+    folder.note("b.md", related="c")
+    folder.note("c.md", related="d")
+    folder.note("d.md")
+    ends = {"source_entity": "a", "target_entity": "d", "relationship_kind": SECRET}
+    folder.note("Meta/r.md", type="relationship", status="proposed", **ends)
+    vault = folder.vault
+    assert [node.title for node in vault.served_route("a", "d").nodes] == list("abcd")
+    assert SECRET not in text_of(vault.served_neighbours("a"))
+    assert "inbox/shortcut.md" in [edge.path for edge in vault.links("a")]
+
+
 def test_the_glossary_counts_served_notes(folder):
     folder.note("oven.md", "It bakes.", id="oven", type="entity")
     folder.note("a.md", entities="[Oven, mixer]")

@@ -16,6 +16,7 @@ _MOST_WORDS = 200
 _LONGEST_NAME = 3  # words
 _WORTH_GIVING = 160  # characters; a note cut shorter than this says too little
 _UNSTATED_CONFIDENCE = 0.5
+_ON_A_NAMED_ENTITY = 2  # a much-used name is common in the vault, so word statistics undervalue it
 
 
 def context(gate: Gate, task: str, domain: str, max_notes: int, max_tokens: int) -> Context:
@@ -75,10 +76,13 @@ def _matches(gate: Gate, task: str, domain: str, most: int) -> list[Note]:
     within = 'domain:"{}"'.format(domain.replace('"', "")) if domain else ""
     hits = gate.space.search().related(task, f"{FINDABLE_FILTER} {within}", most)
     found = gate.index.notes(hit.path for hit in hits)
+    named = set(_phrases(task))
     worth: dict[str, tuple[float, Note]] = {}
     for hit in hits:
         for note in gate.standing_for(found[hit.path]) if hit.path in found else ():
-            worth.setdefault(note.path, (hit.score * _trust(gate, note), note))
+            is_on_topic = not named.isdisjoint(map(fold, note.entities))
+            relevance = hit.score * (_ON_A_NAMED_ENTITY if is_on_topic else 1)
+            worth.setdefault(note.path, (relevance * _trust(gate, note), note))
     return [note for _, note in sorted(worth.values(), key=lambda pair: -pair[0])]
 
 

@@ -1,10 +1,9 @@
 """The graph as an agent sees it: only the links between two served notes."""
 
-from collections.abc import Collection, Iterable
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
-from curator.graph import stated
-from curator.graph.walks import Walk
+from curator.graph import stated, walks
 from curator.model.errors import Refused
 from curator.model.note import SERVED, Edge
 from curator.model.relations import LAYERS
@@ -12,55 +11,50 @@ from curator.model.serving import Relation, Web
 from curator.model.words import suggestion
 from curator.review.serving.finding import glimpse
 from curator.review.serving.gate import Gate
-from curator.store.database import EACH, each, one_of
-
-_MOST_VISITED = 20_000  # notes, in search of a path
+from curator.store.database import Database, one_of
 
 
 def neighbours(gate: Gate, reference: str, layers: Collection[str], most: int) -> Web:
-    """The note first, then some of those that it links to, then of those that link to it."""
-    start = gate.find(reference)[0].path
-    walk = _walk(gate, start, layers)
-    walk.step()
-    paths = list(walk.reached)[: most + 1]
-    return _web(gate, paths, _links(gate, "src", layers, paths))
+    """The note first, then those that it links to, then those that link to it."""
+    start, layers = gate.find(reference)[0].path, _checked(layers)
+    with _only_served_links(gate.index.db):
+        walk = walks.Walk(start, lambda paths: stated.touching(gate.index, paths, layers))
+        walk.step()
+        paths = list(walk.reached)[: most + 1]
+        edges = stated.between(gate.index, paths, layers)
+    return _web(gate, paths, edges)
 
 
 def route(gate: Gate, origin: str, destination: str, layers: Collection[str]) -> Web:
     """A shortest path, along links of either direction."""
     start, end = (gate.find(reference)[0].path for reference in (origin, destination))
-    walk = _walk(gate, end, layers)
-    while start not in walk.reached and walk.frontier:
-        if len(walk.reached) > _MOST_VISITED:
-            raise Refused(f"no path is within {_MOST_VISITED:,} notes; try a single layer")
-        walk.step()
-    if start in walk.reached:
-        way = list(walk.way_back(start))
-        web = _web(gate, [start, *(path for _, path in way)], (edge for edge, _ in way))
-        if len(web.edges) == len(way):
-            return web
+    with _only_served_links(gate.index.db):
+        found = walks.route(gate.index, start, end, _checked(layers), guess=False)
+    # A file on the way may have been retired since the index read it.
+    if found and len((web := _web(gate, *found)).nodes) == len(found[0]):
+        return web
     raise Refused(f"no path of served notes joins {origin!r} and {destination!r}")
 
 
-def _walk(gate: Gate, start: str, layers: Collection[str]) -> Walk:
+def _checked(layers: Collection[str]) -> Collection[str]:
     if unknown := [layer for layer in layers if layer not in LAYERS]:
         raise Refused(f"there is no layer {unknown[0]!r}. {suggestion(unknown[0], LAYERS)}")
-    return Walk(start, partial(_around, gate, layers))
+    return layers or LAYERS
 
 
-def _around(gate: Gate, layers: Collection[str], paths: list[str]) -> list[Edge]:
-    return _links(gate, "src", layers, paths) + _links(gate, "dst", layers, paths)
-
-
-def _links(gate: Gate, end: str, layers: Collection[str], paths: list[str]) -> list[Edge]:
-    is_served = f"(SELECT state FROM notes WHERE id = l.{{}}) IN {one_of(SERVED)}".format
-    return stated.links_where(
-        gate.index,
-        f"""l.{end} IN (SELECT id FROM files WHERE path IN {EACH})
-        AND l.layer IN {stated.layer_list(layers or LAYERS)}
-        AND {is_served("src")} AND {is_served("dst")}""",
-        each(paths),
+@contextmanager
+def _only_served_links(db: Database) -> Iterator[None]:
+    """Let the graph's own queries see no other link."""
+    # A temporary view hides the table of its name, and only from this thread's connection.
+    db.run(
+        f"""CREATE TEMP VIEW links AS SELECT * FROM main.links l
+        WHERE (SELECT state FROM notes WHERE id = l.src) IN {one_of(SERVED)}
+        AND (SELECT state FROM notes WHERE id = l.dst) IN {one_of(SERVED)}"""
     )
+    try:
+        yield
+    finally:
+        db.run("DROP VIEW temp.links")
 
 
 def _web(gate: Gate, paths: list[str], edges: Iterable[Edge]) -> Web:

@@ -5,7 +5,6 @@ All that a note says is quoted or escaped, so none can pose as another, or as re
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from html import escape
 
 from msgspec.structs import replace
 
@@ -14,7 +13,9 @@ from curator.model.serving import LoadedSkill, Served
 from curator.model.words import counted, visible
 
 BYTES_PER_TOKEN = 4
-_NOT_XML = dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd")
+_XML_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\ufffe": "\ufffd", "\uffff": "\ufffd"}
+)
 
 
 def size_of(text: str) -> int:
@@ -96,4 +97,4 @@ def as_xml(skills: Iterable[LoadedSkill]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return escape(visible(text).translate(_NOT_XML), quote=False)
+    return visible(text).translate(_XML_ESCAPES)
