@@ -13,22 +13,31 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _IN_PLAY = f"n.state IN {one_of(IN_PLAY)}"
+_ENDS = ("src", "dst")
+_MANY_LINKS = 12
 _SEED = 0  # so that one vault gives one answer
-_BRIDGE_EFFORT = 1_000_000  # notes visited; past it, betweenness is estimated from a sample
+_BRIDGE_EFFORT = 250_000  # notes visited; past it, betweenness is estimated from a sample
 
 
 def _degree(layers: Collection[str]) -> str:
     """SQL for the number of links between a note `n` and others."""
     joining = f"dst != src AND layer IN {stated.layer_list(layers)}"
     return " + ".join(
-        f"(SELECT count(*) FROM links WHERE {end} = n.id AND {joining})" for end in ("src", "dst")
+        f"(SELECT count(*) FROM links WHERE {end} = n.id AND {joining})" for end in _ENDS
     )
 
 
 def hubs(index: Index, layers: Collection[str], limit: int) -> list[str]:
     """The notes with the most links in and out; those in play before the retired."""
-    ranking = f"{_IN_PLAY} DESC, {_degree(layers)} DESC, path"
-    return index.db.column(f"SELECT path FROM notes n ORDER BY {ranking} LIMIT ?", limit)
+    counted = f"SELECT path, {_IN_PLAY} AS in_play, {_degree(layers)} AS degree FROM notes n"
+    ranking = "ORDER BY in_play DESC, degree DESC, path LIMIT ?1"
+    # A note with many links has half of them at one end, which the indexes alone can tell.
+    busy = " UNION ".join(
+        f"SELECT {end} FROM links GROUP BY {end} HAVING 2 * count(*) >= ?2" for end in _ENDS
+    )
+    among_busy = f"{counted} WHERE n.id IN ({busy}) AND in_play AND degree >= ?2 {ranking}"
+    found = index.db.column(among_busy, limit, _MANY_LINKS)
+    return found if len(found) == limit else index.db.column(f"{counted} {ranking}", limit)
 
 
 def orphans(index: Index, layers: Collection[str]) -> list[str]:

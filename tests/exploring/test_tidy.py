@@ -180,13 +180,13 @@ def test_an_atomic_index(folder):
     experiment(folder, 1, summary="Noon is best", status="superseded:EXP-10")
     experiment(folder, 2, summary="Blue light", status="invalidated:EXP-10")
     experiment(folder, 3, summary="Waiting", status="proposed")
-    experiment(folder, 9, summary="Clay | sand")
+    experiment(folder, 9, summary="Clay | sand", status="stale")
     experiment(folder, 10, summary="Dawn is best")
     tidy(folder)
     lines = [line for line in folder.read(INDEX).splitlines() if line.startswith(("##", "| EXP"))]
     assert lines == [
         "## Active (2)",
-        r"| EXP-9 | 2026-12-01 | Clay \| sand | soil | active |",
+        r"| EXP-9 | 2026-12-01 | Clay \| sand | soil | stale |",
         "| EXP-10 | 2026-12-01 | Dawn is best | soil | active |",
         "## Superseded / Deprecated (1)",
         "| EXP-1 | 2026-12-01 | Noon is best | soil | superseded by EXP-10 |",

@@ -142,3 +142,14 @@ def test_an_empty_vault_has_an_empty_graph(folder):
     vault = folder.vault
     assert vault.hubs(5) == vault.bridges(5) == vault.orphans() == []
     assert vault.communities(5).nodes == vault.cycles(5).nodes == vault.subgraph().nodes == []
+
+
+def test_hubs_count_links_in_and_out_and_put_the_retired_last(folder, draw):
+    inward = [f"n{number} uses {hub}" for hub in ("both", "gone") for number in range(7)]
+    outward = [f"both uses n{number}" for number in range(7)]
+    outward += [f"out uses n{number}" for number in range(13)]
+    vault = draw(*inward, *outward)
+    folder.note("gone.md", " ".join(f"[[n{n}]]" for n in range(13)), id="gone", status="archived")
+    assert names(vault.hubs(2)) == ["both", "out"]
+    assert names(vault.hubs(3)) == ["both", "out", "n0"]
+    assert names(vault.hubs(99))[-1] == "gone"

@@ -10,6 +10,7 @@ from curator.model import relations
 from curator.model.errors import Refused
 from curator.model.note import RETIRED, SERVED, Note, State
 from curator.model.time import day_of
+from curator.model.trust import age_of
 
 _BEGIN, _END = "<!-- curator tidy: BEGIN {} -->", "<!-- curator tidy: END -->"
 _GENERATED = re.compile(_BEGIN.format(r"(\w+)") + f"(.*?){_END}", re.DOTALL)
@@ -35,7 +36,7 @@ def tidy(job: Job, notes: list[Note]) -> None:
 
 def _write_index(job: Job, path: str, entries: list[Note]) -> None:
     old = job.changes.read(path)
-    tables = "\n\n".join(_tables(entries))
+    tables = "\n\n".join(_tables(entries, job.changes.now.timestamp()))
     block = f"{_BEGIN.format(fingerprint(tables))}\n\n{tables}\n\n{_END}"
     if old is None:
         name = posixpath.basename(posixpath.dirname(path))
@@ -52,24 +53,30 @@ def _write_index(job: Job, path: str, entries: list[Note]) -> None:
         job.done["index file"] += 1
 
 
-def _tables(entries: list[Note]) -> Iterator[str]:
+def _tables(entries: list[Note], now: float) -> Iterator[str]:
     in_order = sorted(entries, key=lambda note: (len(note.name), note.name, note.path))
     for heading, states, warning in _TABLES:
-        if rows := [_row(note) for note in in_order if note.state in states]:
+        if rows := [_row(note, now) for note in in_order if note.state in states]:
             yield f"## {heading} ({len(rows)})"
             if warning:
                 yield warning
             yield "\n".join(["| ID | Date | Summary | Tags | Status |", "|---" * 5 + "|", *rows])
 
 
-def _row(note: Note) -> str:
-    by = next((f" by {link.target}" for link in note.links if link.relation in _REPLACING), "")
+def _status(note: Note, now: float) -> str:
+    if note.state is State.LIVE:
+        return "stale" if age_of(note, now) == "stale" else "active"
+    by = (f" by {link.target}" for link in note.links if link.relation in _REPLACING)
+    return f"{note.state}{next(by, '')}"
+
+
+def _row(note: Note, now: float) -> str:
     cells = (
         note.name,
         str(day_of(note.created)) if note.created else "",
         note.title,
         ", ".join(note.tags),
-        "active" if note.state is State.LIVE else f"{note.state}{by}",
+        _status(note, now),
     )
     escaped = (" ".join(cell.split()).replace("|", r"\|").replace("<!", "&lt;!") for cell in cells)
     return f"| {' | '.join(escaped)} |"

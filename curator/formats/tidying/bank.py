@@ -111,10 +111,7 @@ class _Bank:
         if len(chosen) < self._changes.settings.bank.consolidate_at:
             kept = copies.held(holder)
             chosen = [note for note in chosen if note.id in kept]
-        for name in sorted(note.name for note in chosen):
-            links = holder.items("links")
-            if not any(is_link(link, relations.GENERALIZES, name.__eq__) for link in links):
-                holder.add("links", {"target": name, "relation": relations.GENERALIZES})
+        _generalize(holder, sorted(note.name for note in chosen))
         self._embed(holder, chosen, copies.in_full)
 
     def _embed(self, holder: Draft, notes: list[Note], copy: Callable[[Draft], str]) -> None:
@@ -158,6 +155,20 @@ class _Bank:
         numbered = (f"entity-{wanted}-{number}" for number in count(2))
         names = chain((wanted, f"entity-{wanted}"), numbered)
         return next(n for n in names if n not in self._job.new_ids and not self._job.named(n))
+
+
+def _generalize(holder: Draft, names: list[str]) -> None:
+    present = holder.items("links")
+    missing = [
+        {"target": name, "relation": relations.GENERALIZES}
+        for name in names
+        if not any(is_link(link, relations.GENERALIZES, name.__eq__) for link in present)
+    ]
+    if present:
+        for link in missing:
+            holder.add("links", link)
+    elif missing:
+        holder.set("links", missing)  # one edit, where each `add` would parse the list again
 
 
 def _subject(holder: Note, labels: tuple[str, ...], groups: Groups) -> str:
