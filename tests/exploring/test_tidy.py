@@ -180,13 +180,13 @@ def test_an_atomic_index(folder):
     experiment(folder, 1, summary="Noon is best", status="superseded:EXP-10")
     experiment(folder, 2, summary="Blue light", status="invalidated:EXP-10")
     experiment(folder, 3, summary="Waiting", status="proposed")
-    experiment(folder, 9, summary="Clay | sand", status="stale")
+    experiment(folder, 9, summary="Clay | sand")
     experiment(folder, 10, summary="Dawn is best")
     tidy(folder)
     lines = [line for line in folder.read(INDEX).splitlines() if line.startswith(("##", "| EXP"))]
     assert lines == [
         "## Active (2)",
-        r"| EXP-9 | 2026-12-01 | Clay \| sand | soil | stale |",
+        r"| EXP-9 | 2026-12-01 | Clay \| sand | soil | active |",
         "| EXP-10 | 2026-12-01 | Dawn is best | soil | active |",
         "## Superseded / Deprecated (1)",
         "| EXP-1 | 2026-12-01 | Noon is best | soil | superseded by EXP-10 |",
@@ -213,3 +213,10 @@ def test_another_tools_index_is_left_alone(folder):
     experiment(folder, 1, summary="Noon is best")
     folder.write(INDEX, "# Experiments Index\n")
     assert (plan(folder).steps, plan(folder).notices) == ((), ())
+
+
+def test_an_index_marks_stale_knowledge(folder):
+    keys = {"date": "2026-12-01", "project": "farm", "tags": "[pots]", "summary": "Clay dries"}
+    folder.note("projects/farm/knowledge/K-1.md", id="K-1", status="stale", **keys)
+    tidy(folder)
+    assert "| Clay dries | pots | stale |" in folder.read("projects/farm/knowledge/index.md")
