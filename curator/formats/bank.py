@@ -11,9 +11,9 @@ from curator.formats.changeset import Draft
 from curator.formats.plain import Plain
 from curator.formats.reading import NEEDS_REVIEW, hasten
 from curator.formats.source import Source, inbox_above, word_of
-from curator.formats.spelling import Hints, Names, drop_tag, is_link, reinforced
+from curator.formats.spelling import Hints, drop_tag, is_link, reinforced
 from curator.formats.surroundings import Remark, Remarks, Sidecar
-from curator.formats.tree import Tree, ancestors
+from curator.formats.tree import ARCHIVE, Tree, ancestors
 from curator.model import relations
 from curator.model.note import Freshness, Link, Note, State
 from curator.model.time import DAY, days_between
@@ -104,18 +104,18 @@ class Bank(Plain):
             "entities": hints.entities,
             "tags": [] if draft.get("id") else hints.tags,
         }
-        if kind not in FOLDERS:
-            draft_has = {key for key in keys if key != "type" and draft.get(key)}
-        else:
-            draft_has = {key for key in keys if draft.get(key)}
-        return {key: value for key, value in keys.items() if value and key not in draft_has}
+        settled = {key for key in keys if draft.get(key) and (key != "type" or kind in FOLDERS)}
+        return {key: value for key, value in keys.items() if value and key not in settled}
 
     def folder_for(self, draft: Draft) -> str:
-        if draft.note.state is not State.INBOX:
-            return super().folder_for(draft)
-        inbox = inbox_above(posixpath.dirname(draft.path)) or ""
-        near = (knowledge_near(draft.changes.tree, folder) for folder in ancestors(inbox))
-        knowledge = next(filter(None, near), posixpath.join(posixpath.dirname(inbox), "knowledge"))
+        folder = posixpath.dirname(draft.path)
+        inbox = inbox_above(folder)
+        own_scope = (above for above in ancestors(draft.path) if above or not draft.note.scope)
+        near = (knowledge_near(draft.changes.tree, above) for above in own_scope)
+        knowledge = next(filter(None, near), None)
+        if not inbox and (not knowledge or draft.path.startswith(f"{knowledge}/")):
+            return folder
+        knowledge = knowledge or posixpath.join(posixpath.dirname(inbox or ""), "knowledge")
         return f"{knowledge}/{FOLDERS.get(word_of(draft.get('type')), 'observations')}"
 
     def approve(self, draft: Draft) -> Draft:
@@ -161,10 +161,7 @@ class Bank(Plain):
 
     def coexist(self, draft: Draft, other: Draft, name: str, scope: str) -> None:
         super().coexist(draft, other, name, scope)
-        names_this: Names = lambda target: target in (draft.note.id, draft.path)  # noqa: E731
-        if not any(
-            is_link(link, relations.CONTRADICTS, names_this) for link in other.items("links")
-        ):
+        if not _has_link(other, relations.CONTRADICTS, draft.note.id or draft.path):
             _link(draft, relations.CONTRADICTS, name)
         note, bank = draft.note, draft.changes.settings.bank
         if note.confidence is not None:
@@ -194,7 +191,7 @@ class Bank(Plain):
         return True
 
     def finish(self, draft: Draft) -> None:
-        if draft.newline != "\n" and not draft.path.startswith("archive/"):
+        if draft.newline != "\n" and not draft.path.startswith(ARCHIVE):
             draft.changes.notice(
                 f"minimem does not see the frontmatter of {draft.path}: it has CRLF"
             )
@@ -205,6 +202,12 @@ def _embeds(heading: str, note: Note) -> bool:
     return " " not in heading and (heading.startswith("k-") or heading in named)
 
 
+def _has_link(draft: Draft, relation: str, target: str) -> bool:
+    return any(
+        is_link(link, relation, lambda name: name == target) for link in draft.items("links")
+    )
+
+
 def _link(draft: Draft, relation: str, target: str) -> None:
-    if not any(is_link(link, relation, target.__eq__) for link in draft.items("links")):
+    if not _has_link(draft, relation, target):
         draft.add("links", {"target": target, "relation": relation})

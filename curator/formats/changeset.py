@@ -52,7 +52,9 @@ class Draft(Editor):
     def move_out(self) -> None:
         """Move to the archive, where no tool serves it."""
         self.move_to(ARCHIVE + self.note.path)
-        if self.path != ARCHIVE + self.note.path:
+        if self.path == ARCHIVE + self.note.path:
+            self.remove("previous_path")  # only curator says where a restored note goes
+        else:
             self.set("previous_path", self.note.path)
 
     def stamp(self, reason: str) -> None:
@@ -80,9 +82,7 @@ class Changeset:
         self.notices: list[str] = []
         self.caches: set[str] = set()
         self.keep_excerpts = False
-        self.copies: list[
-            tuple[str, str]
-        ] = []  # files whose text goes to a new path, and that path
+        self.copies: list[tuple[str, str]] = []  # where text is copied from, and to
         self._seen = seen
         self._files: dict[str, Write] = {}
         self._claimed: set[str] = set()

@@ -27,7 +27,11 @@ _STATUS_WORDS = {
     "invalidated": State.INVALIDATED,
     "rejected": State.REJECTED,
 }
-_STATUS = re.compile(r"\W*([a-z-]+)(?:\W*$| by\b| on\b| in\b|:|,| ?[(\[–—-]| \d)")
+# The word must stand alone or lead a remark: `draft beer` and `pending payment` name no state.
+_STATUS = re.compile(
+    r"\W*(needs[ _-]review|[a-z]+)"
+    r"(?:\W*$|[ _-](?:by|review|approval)\b| (?:on|in|for review)\b|[:,#]| ?[(\[–—]| -| \d)"
+)
 _RELATION_KEYS = {
     "supersedes": (relations.SUPERSEDES, Naming.ID),
     "superseded_by": (relations.SUPERSEDED_BY, Naming.ID),
@@ -53,7 +57,7 @@ _GENERATED = re.compile(r"MEMORY\.md|RESOLVER\.md|Decision Log.*\.md")
 @lru_cache(maxsize=512)
 def state_named(word: str) -> State | None:
     match = _STATUS.match(word)
-    return _STATUS_WORDS.get(match[1]) if match else None
+    return _STATUS_WORDS.get(re.sub("[ _]", "-", match[1])) if match else None
 
 
 class Reading:
@@ -120,16 +124,12 @@ class Reading:
 
     def state(self, source: Source) -> State:
         fields = source.fields
-        reviewed_as = (
-            state_named(source.word("review_status")) if "review_status" in fields else None
-        )
+        reviewed_as = "review_status" in fields and state_named(source.word("review_status"))
         state = reviewed_as or self.declared_state(source) or State.LIVE
+        if state is State.ARCHIVED and fields.get("superseded_by"):
+            return State.SUPERSEDED
         if state in RETIRED:
-            return (
-                State.SUPERSEDED
-                if state is State.ARCHIVED and fields.get("superseded_by")
-                else state
-            )
+            return state
         if source.path != source.home:
             return State.ARCHIVED
         if source.inbox:
@@ -154,33 +154,16 @@ class Reading:
                     link for text in _texts_in(value) for link in markdown.links_in(text, relation)
                 )
         found += markdown.body_links(markdown.without_banners(source.body))
-        if (
-            "onflict" in source.name
-            and (original := _SYNC_COPY.sub("", source.name)) != source.name
-        ):
-            found.append(
-                Link(
-                    posixpath.join("/", source.folder, original), relations.COPY_OF, "", Naming.PATH
-                )
-            )
-        return found
+        return found + _original_of(source) if "onflict" in source.name else found
 
     def _typed_links(self, source: Source, value: Value) -> list[Link]:
         found = []
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, dict):
-                relation = (
-                    values.text_in(item, "relation").lower().replace("_", "-").replace(" ", "-")
-                )
-                layer = values.text_in(item, "layer").lower()
-                found += source.link(
-                    values.text_in(item, "target"),
-                    relation or relations.RELATED,
-                    Naming.ID,
-                    layer if layer in relations.LAYERS else "",
-                )
-            for target in values.texts(item):
-                found += source.link(target, relations.RELATED, self.naming_of(target))
+                found += _typed_link(source, item)
+            else:
+                for target in values.texts(item):
+                    found += source.link(target, relations.RELATED, self.naming_of(target))
         return found
 
     def naming_of(self, target: str) -> Naming:
@@ -191,6 +174,27 @@ class Reading:
 def tags_of(source: Source) -> tuple[str, ...]:
     tags = source.texts("tags") if "tags" in source.fields else source.texts("tag")
     return tuple([tag.lstrip("#") for tag in tags]) if tags else ()
+
+
+def _typed_link(source: Source, entry: dict[str, Value]) -> list[Link]:
+    if "target" not in entry:
+        entry = {key.lower(): value for key, value in entry.items()}
+    relation = relation_of(entry) or relations.RELATED
+    layer = values.text_in(entry, "layer").lower()
+    layer = layer if layer in relations.LAYERS else ""
+    return source.link(values.text_in(entry, "target"), relation, Naming.ID, layer)
+
+
+def relation_of(entry: Value) -> str:
+    """The relation of an entry of `links`: `Depends On` and `depends_on` are `depends-on`."""
+    return values.text_in(entry, "relation").lower().replace("_", "-").replace(" ", "-")
+
+
+def _original_of(source: Source) -> list[Link]:
+    """The link from a sync tool's conflict copy to the file that it is a copy of."""
+    original = _SYNC_COPY.sub("", source.name)
+    path = posixpath.join("/", source.folder, original)
+    return [Link(path, relations.COPY_OF, "", Naming.PATH)] if original != source.name else []
 
 
 def _texts_in(value: Value) -> Iterator[str]:
@@ -206,7 +210,7 @@ def _texts_in(value: Value) -> Iterator[str]:
 def _successor_in_status(source: Source) -> list[Link]:
     if state_named(source.word("status")) is not State.SUPERSEDED:
         return []
-    named = re.split(r"(?i) by:? |:", source.text("status"), maxsplit=1)[1:]
+    named = re.split(r"(?i)[ _-]by:? |:", source.text("status"), maxsplit=1)[1:]
     return source.link(named[0].strip(" {}"), relations.SUPERSEDED_BY, Naming.NAME) if named else []
 
 

@@ -9,6 +9,7 @@ from curator.formats.changeset import Draft
 from curator.formats.plain import Plain
 from curator.formats.source import Source
 from curator.formats.surroundings import Sidecar
+from curator.formats.tree import ARCHIVE
 from curator.model import relations
 from curator.model.errors import Refused
 from curator.model.note import SERVED, Naming, Note, Signal
@@ -60,12 +61,6 @@ class Skill(Plain):
 
     def amended(self, draft: Draft, bump: str, reason: str) -> None:
         old = Draft(draft.changes, draft.note, draft.original or draft.text)
-        if (
-            draft.has("parentVersion")
-            and draft.get("version") != old.get("version")
-            and draft.stamped
-        ):
-            return  # an earlier delta of this plan has made the new version
         if not (current := skilltree.semver(str(old.get("version")))):
             return
         if bump not in BUMPS:
@@ -96,7 +91,7 @@ class Skill(Plain):
         if changes.tree.exists(library):
             changes.caches.add(posixpath.join(library, ".cache"))
         loadout = _loadout_of(draft)
-        if draft.path.startswith("archive/"):
+        if draft.path.startswith(ARCHIVE):
             loadout.available.pop(skill_id, None)
             loadout.pending = [pending for pending in loadout.pending if pending != skill_id]
         elif copy := loadout.available.get(skill_id):
@@ -124,8 +119,7 @@ def missed_gates(text: str) -> list[str]:
     skill = Editor(text)
     everything = f"{skill.get('description') or ''}\n{skill.body}"
     gates = {
-        "a trigger (when to use it)": r"(?i)\b(?:when(?:ever)?|triggers?|use (?:this |it "
-        r")?(?:for|if|to))\b",
+        "a trigger (when to use it)": r"(?i)\b(?:when|trigger|use (?:\w+ )?(?:for|if|to)\b)",
         "steps": r"(?m)^\s*(?:\d+[.)]|[-*+]|#+ Step) ",
         "a way to verify the result": r"(?i)\b(?:verif|check|confirm|expect|validat|done when)",
     }

@@ -97,10 +97,7 @@ class Source:
 
     def links(self, key: str, relation: str, naming: Naming = Naming.NAME) -> list[Link]:
         """The links for a key whose value is one reference, or a list of them."""
-        value = self.fields.get(key)
-        targets = (value,) if isinstance(value, str) and "](" in value else values.texts(value)
-        if isinstance(value, str) and value.endswith(".md") and value.count(".md") == 1:
-            targets = (value,)  # one path, whatever commas its name has
+        targets = values.references(self.fields.get(key))
         return [link for target in targets for link in self.link(target, relation, naming)]
 
     def link(self, target: str, relation: str, naming: Naming, layer: str = "") -> list[Link]:

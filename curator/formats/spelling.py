@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 from curator.formats.changeset import Draft
-from curator.formats.reading import NEEDS_REVIEW, state_named
+from curator.formats.reading import NEEDS_REVIEW, relation_of, state_named
 from curator.formats.source import inbox_above, word_of
 from curator.model import relations
 from curator.model.errors import Refused
@@ -16,6 +16,8 @@ from curator.model.trust import age_of
 from curator.notes import values, yaml
 from curator.notes.yaml import Value
 
+_REFERRING_KEYS = ("links", "related", "evidence", "depends_on")
+_MERGED_KEYS = ("tags", "entities", "domain", "aliases", "provenance", "sources", "seen_in")
 Names = Callable[[str], bool]  # whether a reference, as written, names a certain note
 
 
@@ -44,7 +46,10 @@ class Spelling:
     def status_key(self, draft: Draft) -> str:
         """`status`, unless it already means something else there."""
         status = draft.get("status")
-        taken = status is not None and state_named(word_of(status)) is None
+        state = state_named(word_of(status))
+        if state in RETIRED:
+            return "status"  # a `review_status` beside it only says more exactly how
+        taken = status is not None and state is None
         return "review_status" if taken or draft.has("review_status") else "status"
 
     def set_status(self, draft: Draft, status: str) -> None:
@@ -106,12 +111,11 @@ class Spelling:
 
     def retire(self, draft: Draft, state: State, by: str | None, reason: str) -> None:
         previous = draft.get(self.status_key(draft))
-        if previous is not None:
-            draft.set(
-                "previous_status", word_of(previous) if isinstance(previous, dict) else previous
-            )
-        else:
+        if previous is None:
             draft.remove("previous_status")
+        else:
+            kept = word_of(previous) if isinstance(previous, dict) else previous
+            draft.set("previous_status", kept)
         self.set_status(draft, self.status_for(draft, state, by))
         if by:
             draft.set("superseded_by" if state is State.SUPERSEDED else "invalidated_by", by)
@@ -119,6 +123,11 @@ class Spelling:
             draft.set("review_status", state.value)
         if self.ignores_status:
             draft.move_out()
+        elif _is_served_by_minimem(draft):
+            draft.changes.notice(
+                f"minimem serves {draft.path} whatever its status. Set the format of memory/ to "
+                "bank, and retired notes move out of it."
+            )
 
     def status_for(self, draft: Draft, state: State, by: str | None) -> str:
         return self.retired_status or state.value
@@ -154,28 +163,13 @@ class Spelling:
 
     def absorb(self, keeper: Draft, other: Draft, names_keeper: Names) -> None:
         """Give the keeper of two duplicates the other's sources, tags and links."""
-        for key in (
-            "tags",
-            "entities",
-            "domain",
-            "aliases",
-            "provenance",
-            "sources",
-            "links",
-            "related",
-            "evidence",
-            "depends_on",
-            "seen_in",
-        ):
+        for key in (*_MERGED_KEYS, *_REFERRING_KEYS):
             for item in other.items(key):
-                target = item if isinstance(item, str) else values.text_in(item, "target")
-                refers = key in ("links", "related", "evidence", "depends_on")
-                if target not in (NEEDS_REVIEW, "stale") and not (refers and names_keeper(target)):
-                    keeper.add(
-                        key,
-                        item if isinstance(item, str) else yaml.typed(item),
-                        block=self.block_lists,
-                    )
+                name = item if isinstance(item, str) else values.text_in(item, "target")
+                is_flag = key == "tags" and name in (NEEDS_REVIEW, "stale")
+                if not is_flag and not (key in _REFERRING_KEYS and names_keeper(name)):
+                    copy = item if isinstance(item, str) else yaml.typed(item)
+                    keeper.add(key, copy, block=self.block_lists)
         known = keeper.current().origins
         for origin in other.note.origins:
             if origin not in known:
@@ -199,13 +193,16 @@ class Spelling:
         report.set("status", "resolved")
 
 
+def _is_served_by_minimem(draft: Draft) -> bool:
+    return draft.path.startswith("memory/") and draft.changes.tree.exists(".minimem")
+
+
 def _naming(names: Names) -> Callable[[Value], bool]:
     return lambda item: isinstance(item, str) and names(item)
 
 
 def is_link(link: Value, relation: str, names: Names) -> bool:
-    stated = values.text_in(link, "relation").lower()
-    return stated == relation and names(values.text_in(link, "target"))
+    return relation_of(link) == relation and names(values.text_in(link, "target"))
 
 
 def add_one(draft: Draft, key: str, name: str) -> None:
@@ -217,7 +214,8 @@ def add_one(draft: Draft, key: str, name: str) -> None:
 
 
 def drop_tag(draft: Draft, tag: str) -> None:
-    draft.discard("tags", lambda item: word_of(item).lstrip("#") == tag)
+    for key in ("tags", "tag"):
+        draft.discard(key, lambda item: word_of(item).lstrip("#") == tag)
 
 
 def reinforced(draft: Draft, confidence: float) -> float:

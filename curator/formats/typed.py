@@ -116,15 +116,16 @@ class Typed(Plain):
 
     def folder_for(self, draft: Draft) -> str:
         tree, wanted = draft.changes.tree, _FOLDERS.get(word_of(draft.get("type")))
-        metas = [
-            name for name in tree.names_in("") if name.endswith("Meta") and tree.is_folder(name)
-        ]
+        top = draft.note.scope
+        beside = (posixpath.join(top, name) for name in tree.names_in(top))
+        metas = [folder for folder in beside if folder.endswith("Meta") and tree.is_folder(folder)]
         if not wanted or not metas or _shelf(posixpath.dirname(draft.path)) == wanted:
             return super().folder_for(draft)
-        meta = max(
-            metas, key=lambda name: sum(tree.is_folder(f"{name}/{f}") for f in _FOLDERS.values())
-        )
-        return f"{meta}/{wanted}"
+
+        def type_folders(meta: str) -> int:
+            return sum(tree.is_folder(f"{meta}/{name}") for name in _FOLDERS.values())
+
+        return f"{max(metas, key=type_folders)}/{wanted}"
 
     def approve(self, draft: Draft) -> Draft:
         if _is_candidate(draft):
@@ -146,14 +147,10 @@ class Typed(Plain):
         note = changes.create(path, candidate.text)
         note.set_body(body.rstrip() + "\n")
         note.remove(*_CANDIDATE_ONLY, *(() if changes.keep_excerpts else ("error_excerpt",)))
-        is_workflow = word_of(note.get("type")) == "workflow"
-        required = (
-            {"name": slug(note.note.title)}
-            if is_workflow
-            else {"exception_summary": note.note.title}
-        )
-        for key, value in required.items():
-            note.set_default(key, value)
+        if word_of(note.get("type")) == "workflow":
+            note.set_default("name", slug(note.note.title))
+        else:
+            note.set_default("exception_summary", note.note.title)
         if note.get("frequency_observed"):
             note.set("reviewed_frequency", yaml.typed(note.get("frequency_observed")))
         note.add("provenance", _person(note))
@@ -198,7 +195,8 @@ def _person(draft: Draft) -> dict[str, object]:
 
 def _part(draft: Draft, other: Draft, scope: str) -> None:
     """The resolver only sees that two rules both hold when their patterns differ."""
-    if draft.note.topic and draft.note.topic == other.note.topic:
+    topic = draft.current().topic
+    if topic and topic == other.current().topic:
         draft.set("pattern", f"{draft.get('pattern')}-{slug(scope) if scope else draft.note.name}")
 
 

@@ -1,27 +1,22 @@
-"""Find a note's frontmatter, and read it."""
+"""Take a note's text apart, and read its frontmatter."""
 
 import re
 
 from msgspec import Struct
 
 from curator.model.note import Problem
-from curator.notes import limits, slips, spans, yaml
+from curator.notes import frontmatter, limits, slips, spans, yaml
 from curator.notes.limits import Unreadable
 from curator.notes.markdown import without_code
 from curator.notes.spans import NOTE_KEY, Span
 from curator.notes.yaml import Value
 
 BOM = "\ufeff"
-_OPENING = re.compile(
-    r"\ufeff?(?P<blank>(?:[ \t]*\r?\n)*+)(?P<fence>```+(?P<language>\w*)[ \t]*\r?\n)?"
-    r"(?P<dashes>[ \t]*-{3,}[ \t]*\r?\n)?"
-)
-_CLOSING = re.compile(r"\n(?:-{3,}|\.\.\.)[ \t]*(?:\r?\n|\Z)")
-_CLOSING_FENCE = re.compile(r"\n```+[ \t]*(?:\r?\n|\Z)")
-_STARTS_WITH_KEY = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*+[ \t]*[\w\"'][^\n:：]{0,80}[:：]")
-_STARTS_AS_NOTE = re.compile(r"(?:#.*\n)*+[\w-]+:")
-_HAS_NOTE_KEY = re.compile(rf"^{NOTE_KEY}:", re.MULTILINE)
 _MERGE_MARKERS = re.compile(r"^<{7}(?: .*)?\r?$", re.MULTILINE)
+_ANY_MERGE_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})", re.MULTILINE)
+_UNMERGED = "it holds the markers of an unfinished merge conflict"
+_DRESSED_STATUS = re.compile(r"^(?:[^\w\s]\S* ?)?status\W*[:=]", re.IGNORECASE | re.MULTILINE)
+_READ_KEY = re.compile(NOTE_KEY)
 
 
 class Document(Struct, gc=False):
@@ -53,10 +48,12 @@ class Document(Struct, gc=False):
     def line_of(self, key: str) -> int:
         return next((self.line_at(span.start) for span in self.spans_of(key)), 1)
 
+    def lines_of(self, span: Span) -> str:
+        return self.text[self.start + span.start : self.start + span.end]
+
     def as_typed(self, key: str) -> str:
         """The characters after a key's colon, for text that merely looks like a list or map."""
-        span = self.spans_of(key)[0]
-        return " ".join(self.block[span.start : span.end].partition(":")[2].split())
+        return " ".join(self.lines_of(self.spans_of(key)[0]).partition(":")[2].split())
 
 
 def decode(content: bytes) -> str:
@@ -70,16 +67,27 @@ def decode(content: bytes) -> str:
     return text
 
 
+def ends_lines_with_cr(text: str) -> bool:
+    return "\n" not in text and "\r" in text
+
+
 def parse(text: str) -> Document:
+    if ends_lines_with_cr(text):
+        text = text.replace("\r", "\n")
     if "<<<<<<<" in text:
         _refuse_merge_markers(text)
-    if re.match(r"\ufeff?--- *\r(?!\n)", text):
-        raise Unreadable("lines end with a lone carriage return; save it with LF or CRLF")
-    document = _locate(text)
-    if document.start:
-        if document.end - document.start > limits.FRONTMATTER_CHARACTERS:
-            raise Unreadable(f"frontmatter is over {limits.FRONTMATTER_CHARACTERS // 1024} KB")
-        _read_keys(document)
+    place = frontmatter.locate(text)
+    if place is None:
+        if re.match(r"\ufeff?--- *\r(?!\n)", text):
+            raise Unreadable("some lines end with a lone carriage return; save it with LF or CRLF")
+        return Document(text, body_start=int(text.startswith(BOM)))
+    if place.end - place.start > limits.FRONTMATTER_CHARACTERS:
+        raise Unreadable(f"frontmatter is over {limits.FRONTMATTER_CHARACTERS // 1024} KB")
+    document = Document(text, place.body_start, place.start, place.end, misplaced=bool(place.slip))
+    if place.slip:
+        message = f"frontmatter {place.slip}, so other tools miss it"
+        document.problems.append(Problem(1, message, repairable=True))
+    _read_keys(document)
     return document
 
 
@@ -88,39 +96,7 @@ def _refuse_merge_markers(text: str) -> None:
     marker = _MERGE_MARKERS.search(prose)
     if marker and "\n>>>>>>>" in prose[marker.end() :]:
         line = prose.count("\n", 0, marker.start()) + 1
-        raise Unreadable("it holds the markers of an unfinished merge conflict", line)
-
-
-def _locate(text: str) -> Document:
-    bare = Document(text, body_start=int(text.startswith(BOM)))
-    opening = _OPENING.match(text)
-    assert opening  # every part of the pattern is optional
-    start, fenced, dashed = opening.end(), opening["fence"], opening["dashes"]
-    if not dashed and (not fenced or opening["language"].lower() not in ("yaml", "yml")):
-        return bare
-    closing = (_CLOSING if dashed else _CLOSING_FENCE).search(text, start - 1)
-    if not closing:
-        if dashed and _STARTS_AS_NOTE.match(text, start):
-            raise Unreadable("the frontmatter has no closing --- line")
-        return bare
-    end, body_start = closing.start() + 1, closing.end()
-    block = text[start:end]
-    if not dashed and not re.search(r"^(?i:title|id|status|confidence): *\S", block, re.MULTILINE):
-        return bare  # the note just opens with a YAML example
-    has_content = re.search(r"^[ \t]*[^\s#]", block, re.MULTILINE)
-    is_json = block.lstrip().startswith("{")
-    if has_content and not (
-        _STARTS_WITH_KEY.match(block) or is_json or _HAS_NOTE_KEY.search(block)
-    ):
-        return bare  # prose between two rules
-    if fenced and dashed and (fence := _CLOSING_FENCE.match(text, body_start - 1)):
-        body_start = fence.end()
-    misplaced = bool(fenced or opening["blank"] or dashed.rstrip() != "---")
-    document = Document(text, body_start, start, end, misplaced=misplaced)
-    if misplaced:
-        where = "is inside a code fence" if fenced else "does not open with --- on the first line"
-        document.problems.append(Problem(1, f"frontmatter {where}, so other tools miss it", True))
-    return document
+        raise Unreadable(_UNMERGED, line)
 
 
 def _read_keys(document: Document) -> None:
@@ -132,15 +108,26 @@ def _read_keys(document: Document) -> None:
     for span in document.spans:
         key, value, _, fault, lost = span.reading
         if fault:
-            _report(document, span, f"{key or 'frontmatter'} is not valid YAML: {fault}", not lost)
-        if lost and key in ("status", "review_status"):
-            raise Unreadable(f"{key} is not valid YAML: {fault}", document.line_at(span.start))
+            _faulty(document, span, fault)
         if key in fields:
             _repeated(document, span)
         elif not lost:
             fields[key] = value
-    if len(document.spans) > 1 and (stray := _indented_key(document)):
-        _report(document, stray, f"{stray.reading.key} is indented by mistake", True)
+    if "\n " in block or block[:1] == " ":
+        _report_indented_keys(document)
+
+
+def _faulty(document: Document, span: Span, fault: str) -> None:
+    key, lost = span.reading.key, span.reading.lost
+    if marker := _ANY_MERGE_MARKER.search(document.block):
+        raise Unreadable(_UNMERGED, document.line_at(marker.start()))
+    message = f"{key or 'frontmatter'} is not valid YAML: {fault}"
+    holds_status = key in ("status", "review_status") or _DRESSED_STATUS.search(
+        document.lines_of(span)
+    )
+    if lost and holds_status:  # without it, a draft would read as live
+        raise Unreadable(message, document.line_at(span.start))
+    _report(document, span, message, repairable=not lost)
 
 
 def _one_mapping(block: str) -> dict[str, Value]:
@@ -152,11 +139,14 @@ def _one_mapping(block: str) -> dict[str, Value]:
     return {spans.canonical(key): value for key, value in pairs}
 
 
-def _indented_key(document: Document) -> Span | None:
-    text, start = document.text, document.start
-    if text[start + document.spans[0].start] in " \t":
-        return None  # the whole block is indented, which is valid
-    return next((span for span in document.spans if text[start + span.start] in " \t"), None)
+def _report_indented_keys(document: Document) -> None:
+    block = document.block
+    if indented := [span for span in document.spans if block[span.start] == " "]:
+        margin = spans.indent_of(block)  # a block that is indented as a whole is valid
+        for span in indented:
+            if block.startswith(f"{margin} ", span.start) and not span.reading.lost:
+                message = f"{span.reading.key} is indented by mistake"
+                _report(document, span, message, repairable=True)
 
 
 def _repeated(document: Document, span: Span) -> None:
@@ -165,8 +155,8 @@ def _repeated(document: Document, span: Span) -> None:
     same_spelling = spelling(document, first) == spelling(document, span)
     if value == document.fields[key]:
         if same_spelling:
-            _report(document, span, f"{key} is repeated with the same value", True)
-    elif same_spelling or re.fullmatch(rf"{NOTE_KEY}|last_verified|freshness_days", key):
+            _report(document, span, f"{key} is repeated with the same value", repairable=True)
+    elif same_spelling or _READ_KEY.fullmatch(key):
         raise Unreadable(
             f"{key} is repeated with another value (a duplicate key; keep one)",
             document.line_at(span.start),
@@ -175,9 +165,9 @@ def _repeated(document: Document, span: Span) -> None:
 
 def spelling(document: Document, span: Span) -> str:
     """The key of a span as the file spells it."""
-    head = slips.KEY.match(document.text[document.start + span.start : document.start + span.end])
+    head = slips.KEY.match(document.lines_of(span))
     return (head[2] or head[4]) if head else ""
 
 
-def _report(document: Document, span: Span, message: str, repairable: bool) -> None:
+def _report(document: Document, span: Span, message: str, *, repairable: bool) -> None:
     document.problems.append(Problem(document.line_at(span.start), message, repairable))

@@ -19,12 +19,14 @@ _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,8}+)(?!`)(?:[^\n]|\n(?![ \t\r]*\n)){1,2
 _INDENTED = re.compile(r"^(?![ \t]|[-*+] |\d+[.)] ).+\n(?:\r?\n)++((?:(?: {4}|\t).*+\n?)++)", re.M)
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,400}+)\]\]")
 _INLINE_LINK = re.compile(
-    r"\]\([ \t]*+(?:<([^<>\n]{1,999}+)>|((?:[^\s()]|\([^\s()]*+\)){1,999}+))"
+    r"\](?<!\\\])\([ \t]*+(?:<([^<>\n]{1,999}+)>|((?:[^\s()]|\([^\s()]*+\)){1,999}+))"
     r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*\)"""
 )
 _DEFINITION = re.compile(r"^ {0,3}\[(?!\^)[^\]\n]++\]:[ \t]*+(?:<([^<>\n]++)>|(\S++))", re.M)
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
-_HEADING = re.compile(r"^(#{1,6})[ \t]++(\S.*+)", re.MULTILINE)
+_HEADING = re.compile(r"^(#{1,6})[ \t\xa0]++(\S.*+)", re.MULTILINE)
+_UNDERLINED = re.compile(r"\s*+([^\s#].*+)\n=+[ \t\r]*$", re.MULTILINE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BANNER = re.compile(
     r"<!-- proposed-update:BEGIN ?(?P<name>[^\n]*?) ?-->"
     r"(?P<text>(?:(?!<!-- proposed-update:BEGIN).)*?)"
@@ -91,8 +93,12 @@ def _heading_text(match: re.Match[str]) -> str:
 
 def first_heading(body: str) -> str:
     match = _HEADING.search(body)
-    if match and ("```" in body[: match.start()] or "~~~" in body[: match.start()]):
-        match = _HEADING.search(without_fences(body))
+    if above := (body[: match.start()] if match else body).strip():
+        if underlined := _UNDERLINED.match(above):
+            return underlined[1].strip()
+        if match and ("```" in above or "~~~" in above or "<!--" in above):
+            match = _HEADING.search(_COMMENT.sub(_blank, without_code(body)))
+            match = match and _HEADING.match(body, match.start())
     return _heading_text(match) if match else ""
 
 

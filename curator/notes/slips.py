@@ -4,22 +4,26 @@ import re
 from collections.abc import Iterator
 
 from curator.notes import yaml
+from curator.notes.yaml import Value
 
 KEY = re.compile(
     r"""([ \t]*)("[^"\n]*"|'[^'\n]*'|[^\s#\-\[\]{}][^\n]*?)[ \t]{0,9}:(?=\s|$)"""
     r"|([ \t]*)([A-Za-z_][\w-]*)[:：](?!//)"
 )
 # These hold one token, so whatever follows a `#` there is a comment.
-_TOKEN_KEY = re.compile(
+TOKEN_KEY = re.compile(
     r"id|type|(?:\w+_)?(?:status|confidence|days|date|version|count|hash|after|at)"
     r"|created|updated|last_verified|reviewed|supersedes|superseded_by|change"
 )
 LIST_KEYS = frozenset({"tags", "tag", "domain", "domains", "entities", "aliases", "alias"})
 _NESTED = re.compile(r"( *(?:- +)*)((?:[\w-]+:(?: +|$))?)(.*)")
+_ENTRY = re.compile(r"(?:- )?[\w-]+: +\S")
 _COMMENT = re.compile(r"(?<!\s)\s+#(?:\s.*)?$")
 _BLOCK_SCALAR = re.compile(r"[|>][-+\d]{0,2}(?:\s+#.*)?")
 _WIKILINK = re.compile(r"!?\[\[[^\[\]\n]+\]\]")
-_LIST_ITEM = re.compile(r"""\s*("[^"]*"|'[^']*'|(?:\[\[[^\[\]]*\]\]|[^,])+)""")
+_LIST_ITEM = re.compile(r"""\s*("[^"]*"|'[^']*'|(?:\[\[[^\[\]]*\]\]|[^,，])+)""")
+_DASHES = re.compile(r"(?:^|\s)- ?")
+_ELISION = re.compile(r"'(?:tis|twas|til|em|\d\ds?)\b", re.IGNORECASE)
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 # Valid YAML that other parsers read differently from how it was meant.
 MISREAD = re.compile(r"\s#[^\s#]|\[\[|\{\{|: +[!&]\w|\xa0")
@@ -27,7 +31,7 @@ MISREAD = re.compile(r"\s#[^\s#]|\[\[|\{\{|: +[!&]\w|\xa0")
 
 def mended(span: str, key: str, head_end: int, aliased: bool) -> Iterator[str]:
     """Rewrites of a key's lines, the most faithful first. `head_end` is just past its colon."""
-    head = span[: head_end - 1] + ":"
+    head = span[: head_end - 1].lstrip("\t") + ":"
     first, *rest = span[head_end:].split("\n")
     rest = [_spaces_for_indent(line) for line in rest]
     gap = " " if first.strip() else ""
@@ -44,8 +48,40 @@ def mended(span: str, key: str, head_end: int, aliased: bool) -> Iterator[str]:
     elif words and all(re.match(r"[-*•](?! *[\w-]+: )", word) for word in words):
         items = (_value(word[1:].strip(), key, aliased) for word in words)
         yield "\n".join([head, *(f"  - {item}" for item in items)])
+    elif words and words[0].startswith("- ") and all(map(_ENTRY.match, words)):
+        entries = (("  " if word[0] == "-" else "    ") + word for word in words)
+        yield "\n".join([head, *_nested(list(entries), key, aliased)])
     elif words and not re.match(r"[-#{]|[\w-]+:(?: |$)", words[0]):
         yield f"{head} {yaml.spell(' '.join(words))}"
+
+
+def labels_meant(value: Value) -> list[str]:
+    """The list meant by valid YAML that reads otherwise: `{a, b}`, `"[a, b]"`, `[a: b, “c”]`."""
+    if isinstance(value, dict):
+        return [] if any(value.values()) else list(value)
+    if isinstance(value, str):
+        if value[:1] + value[-1:] in ("[]", "()") and not value.startswith("[["):
+            return _items(value[1:-1])
+        if value.startswith("-"):
+            return _dashed(value)
+        return _items(value) if "，" in value else []
+    if not value or not any(isinstance(item, str) for item in value):
+        return []
+    labels = [label for item in value if (label := _label(item))]
+    return labels if len(labels) == len(value) and labels != value else []
+
+
+def _label(item: Value) -> str:
+    if isinstance(item, dict) and len(item) == 1:
+        [(before, after)] = item.items()
+        return f"{before}: {after}" if isinstance(after, str) else ""
+    if not isinstance(item, str):
+        return ""
+    return _unquoted(item) if item.startswith(("“", "‘")) else item
+
+
+def _dashed(text: str) -> list[str]:
+    return [item for part in _DASHES.split(text) if (item := part.strip())]
 
 
 def _spaces_for_indent(line: str) -> str:
@@ -74,7 +110,7 @@ def _value(raw: str, key: str, aliased: bool) -> str:
     """One line's value, quoted if it needs to be, with its comment kept."""
     if not raw or re.match(r"#(?:[\s#]|$)", raw):
         return raw
-    misread = MISREAD.search(f": {raw}") and not _TOKEN_KEY.fullmatch(key)
+    misread = MISREAD.search(f": {raw}") and not TOKEN_KEY.fullmatch(key)
     if raw[0] in "\"'" or (aliased and raw[0] in "&*") or raw.startswith("!!"):
         misread = False
     if raw[0] == "[" and not raw.startswith("[[") and not re.search(r"[\[,]\s*\[\[", raw):
@@ -98,9 +134,11 @@ def _meant(text: str, key: str) -> str | list[str]:
     links = _WIKILINK.findall(text)
     if links and not _WIKILINK.sub("", text).strip(", []"):
         return links[0] if links == [text] else links
+    if key in LIST_KEYS and text.startswith("- "):
+        return _dashed(text)
     bracketed = text[0] == "[" and text[-1] == "]" and not text.startswith("[[")
     if bracketed and (key in LIST_KEYS or links or "]" not in text[:-1]):
-        return _items(text[1:-1])
+        return _items(re.sub(r"(?<!\])\],? *\[(?!\[)", ",", text[1:-1]))
     if key in LIST_KEYS and (text[0] in "\"'" or (text[0] == "[" and "]" not in text)):
         return _items(text.removeprefix("["))
     return _unquoted(text)
@@ -117,6 +155,6 @@ def _unquoted(text: str) -> str:
         # `"Fast" is not "good"` opens and closes with a quote, but is not one quotation.
         if not re.match(rf"[^{closing}]*\S{closing}\s", inner):
             return inner
-    elif closing and closing not in text[1:]:
+    elif closing and closing not in text[1:] and not _ELISION.match(text):
         return text[1:]
     return text

@@ -8,9 +8,15 @@ from curator.notes import slips, yaml
 from curator.notes.limits import Unreadable
 from curator.notes.yaml import Anchors, Value
 
-NOTE_KEY = r"(?i:title|id|status|type|tags|confidence|summary|created|updated|date)"
+NOTE_KEY = (
+    r"(?i:title|id|status|type|tags|confidence|summary|created|updated|date|last_verified"
+    r"|freshness_days|supersedes|superseded_by)"
+)
 _SIMPLE = re.compile(r"([A-Za-z_][\w-]*): +([A-Za-z0-9][\w .,/()'+%-]*?(?::\d[\w.:+-]*)?) *")
-_MISINDENTED = re.compile(rf"\n(?=[ \t]+{NOTE_KEY}: )")
+_MISINDENTED = re.compile(rf"\n(?=[ \t]+(?:{NOTE_KEY}|[a-z]+_[a-z_]+|aliases|related):(?:\s|$))")
+_HAS_ITS_VALUE = re.compile(r"[^\n]*?:[ \t]+[^\s|>#].*|.*(?:\n[ \t]*- [^\n:]*)+")
+_STRAY = re.compile(r"\n(?=//|<!--|```|~~~)")
+_KEY_LINE = re.compile(r"^([ \t]*)[^\s#\-\]}][^\n:：]*[:：]", re.MULTILINE)
 _PROSE = re.compile(r"\n[ \t]*\n(?:#.*\n|[ \t]*\n)*[^\s#\-\]}]")
 _OPENS = re.compile(r"""[^\n:]*: +["'\[{]""")
 _MOST_LINES_REJOINED = 40
@@ -38,18 +44,19 @@ def canonical(key: str) -> str:
 
 
 def indent_of(block: str) -> str:
-    first_key = re.search(r"^( *)[^\s#]", block, re.MULTILINE)
-    return first_key[1] if first_key else ""
+    """The spaces that all of a block's keys start with."""
+    return min((lead.partition("\t")[0] for lead in _KEY_LINE.findall(block)), default="")
 
 
 @lru_cache(maxsize=8)
 def _boundary(indent: int) -> re.Pattern[str]:
-    return re.compile(rf"\n(?= {{0,{indent}}}[^\s#\-\]}}][^\n:：]*[:：])")
+    return re.compile(rf"\n(?=[ \t]{{0,{indent}}}[^\s#\-\]}}][^\n:：]*[:：])")
 
 
 def split(block: str) -> list[Span]:
     """The spans of a frontmatter block, which ends with a line end."""
-    chunks = _boundary(0 if block[:1].isalpha() else len(indent_of(block))).split(block[:-1])
+    first_key = None if block[:1].isalpha() else _KEY_LINE.search(block)
+    chunks = _boundary(len(first_key[1]) if first_key else 0).split(block[:-1])
     anchors: Anchors | None = {} if "&" in block and re.search(r"[\s\[,]\*\w", block) else None
     spans, start = [], 0
     chunks.reverse()
@@ -62,7 +69,7 @@ def split(block: str) -> list[Span]:
             plain = text.replace("\r\n", "\n")
             short = anchors is None and len(plain) < 160
             reading = _read_common(plain) if short else read(plain, anchors)
-            if reading.fault and (recut := _recut(chunk, chunks)):
+            if reading.fault and (recut := _recut(chunk, reading.key, chunks)):
                 chunks += reversed(recut)
                 continue
             spans.append(Span(start, start + len(text), reading))
@@ -81,11 +88,17 @@ def _without_trailing_comments(chunk: str) -> str:
     return "\n".join(lines).removesuffix("\r")
 
 
-def _recut(chunk: str, following: list[str]) -> list[str]:
+def _recut(chunk: str, key: str, following: list[str]) -> list[str]:
     """Other boundaries for a chunk that is no YAML as it was cut, taking from `following`."""
-    first_line = chunk.partition("\n")[0]
-    if re.search(r":\s+[^\s|>#]", first_line) and len(parts := _MISINDENTED.split(chunk)) > 1:
+    parts = _MISINDENTED.split(chunk)
+    if len(parts) > 1 and _HAS_ITS_VALUE.fullmatch(parts[0]):
         return parts
+    if len(parts := _STRAY.split(chunk, maxsplit=1)) > 1 and not _OPENS.match(parts[0]):
+        return parts
+    first_line, newline, rest = chunk.partition("\n")
+    is_whole = slips.TOKEN_KEY.fullmatch(key) and _HAS_ITS_VALUE.fullmatch(first_line)
+    if is_whole and newline and rest[:1].isalnum() and not _OPENS.match(chunk):
+        return [first_line, rest]  # one token does not run on into the next line
     if _OPENS.match(chunk):  # a quotation or bracket may go on over lines that look like keys
         joined = chunk
         for taken, more in enumerate(reversed(following[-_MOST_LINES_REJOINED:]), 1):
@@ -115,6 +128,8 @@ def read(text: str, anchors: Anchors | None) -> Reading:
     fault = value = None
     try:
         value = _value_of(text, anchors)
+        if key in slips.LIST_KEYS and (labels := slips.labels_meant(value)):
+            return Reading(key, list(labels), f"{head[0]} {yaml.spell(labels)}")
         if not slips.MISREAD.search(text):
             return Reading(key, value)
     except yaml.Invalid as error:

@@ -62,7 +62,7 @@ def _quote_of(node: Node) -> str:
     return node.style if node.style in ("'", '"') else ""
 
 
-def replaced(span: str, value: object, *, block: bool, bare: bool) -> str:
+def replaced(span: str, value: object, *, block: bool, bare: bool = False) -> str:
     node, head = value_node(span), slips.KEY.match(span)
     assert head  # the span is a key and its value
     block = node.style == "block-list" or (block and node.style != "flow-list")
@@ -76,6 +76,13 @@ def replaced(span: str, value: object, *, block: bool, bare: bool) -> str:
     if node.start == node.end:
         return f"{span[: head.end()]} {text}{span[head.end() :].rstrip()}"
     return span[: node.start] + text + span[node.end :]
+
+
+def with_comment_above(span: str) -> str:
+    """For readers that would take a comment after a value as part of it."""
+    end = value_node(span).end
+    comment = span[end:].strip()
+    return f"{comment}\n{span[:end]}" if comment.startswith("#") else span
 
 
 def appended(span: str, value: object) -> str:

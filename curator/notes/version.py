@@ -25,6 +25,7 @@ REVIEW_KEYS = frozenset(
         "retracted_sources",
     ]
 )
+A_PERSONS_KEYS = REVIEW_KEYS | {"verified", "loadout"}  # with those that formats add
 # Any key that is not listed here counts as something that the note claims.
 _BOOKKEEPING = re.compile(
     r"id|type|status|tags?|domains?|entities|alias(?:es)?|links|related|pattern|cssclass(?:es)?"

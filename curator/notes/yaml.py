@@ -27,6 +27,7 @@ _NEEDS_QUOTES = re.compile(
     r"|^(?:[-+]?\.?\d[\d_.:]*(?:[eE][-+]?\d+)?|0[xob]\w+|\d{4}-\d\d?-\d\d?(?:[Tt ].*)?"
     r"|(?i:null|true|false|yes|no|on|off|y|n|[-+]?\.inf|\.nan)|~|=|<<)$"
 )
+_TOO_DEEP = re.compile(rf"[\[{{]{{{limits.NESTING + 1}}}")
 _SEMVER = re.compile(r"\d+\.\d+\.\d+")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -75,6 +76,9 @@ def events(text: str) -> Iterator[Any]:
 
 
 def load_by_events(text: str, anchors: Anchors) -> Value:
+    too_deep = Unreadable(f"frontmatter nests deeper than {limits.NESTING} levels")
+    if _TOO_DEEP.search(text):  # the scanner would take seconds to look through such a run
+        raise too_deep
     open_values: list[tuple[Any, list[Value], int]] = [(None, [], 0)]
     size = 0
     value: Value
@@ -82,7 +86,7 @@ def load_by_events(text: str, anchors: Anchors) -> Value:
         kind, size_before = type(event).__name__, size
         if kind in ("SequenceStartEvent", "MappingStartEvent"):
             if len(open_values) > limits.NESTING + 1:
-                raise Unreadable(f"frontmatter nests deeper than {limits.NESTING} levels")
+                raise too_deep
             open_values.append((event, [], size))
             continue
         if kind == "ScalarEvent":

@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+from typing import NamedTuple
 
 import msgspec
 
@@ -15,12 +16,17 @@ from curator.notes import limits, markdown, yaml
 from curator.notes.editor import Editor
 from curator.notes.limits import Unreadable
 from curator.notes.spans import canonical
-from curator.notes.version import REVIEW_KEYS
+from curator.notes.version import A_PERSONS_KEYS
 from curator.review.workspace import Workspace
 from curator.store import files
 
-_A_PERSONS_KEYS = REVIEW_KEYS | {"verified", "loadout"}
 _CHANGES = (*deltas.TEXT_CHANGES, deltas.SEEN_AGAIN, "contradiction")
+
+
+class _Filed(NamedTuple):
+    editor: Editor
+    about: str  # words for its file name
+    substance: object  # what two proposals must share to be the same one
 
 
 def propose(space: Workspace, proposal: Proposal, *, write: bool) -> Proposed:
@@ -49,10 +55,10 @@ def drafted(space: Workspace, proposal: Proposal) -> tuple[str, str, bool]:
         raise Refused(f"line {error.line}: {error}") from None
     _refuse_stamps([*editor.document.fields, *proposal.keys])
     if proposal.target is None:
-        folder, about, substance = "inbox", *_new_note(editor, proposal)
+        folder, filed = "inbox", _new_note(editor, proposal)
     else:
-        editor, about, substance = _about_note(space, editor, proposal)
-        folder = "proposals"
+        folder, filed = "proposals", _about_note(space, editor.body.strip("\n"), proposal)
+    editor, about, substance = filed
     for key, value in (("reason", proposal.reason), ("proposed_by", proposal.by)):
         if value:
             editor.set(key, " ".join(value.split()))
@@ -64,78 +70,87 @@ def drafted(space: Workspace, proposal: Proposal) -> tuple[str, str, bool]:
 
 
 def _refuse_stamps(keys: list[str]) -> None:
-    if stamps := [key for key in keys if canonical(key) in _A_PERSONS_KEYS]:
+    if stamps := [key for key in keys if canonical(key) in A_PERSONS_KEYS]:
         raise Refused(
             f"a proposal cannot carry {listed(stamps)}: only a person's review writes that"
         )
 
 
-def _new_note(editor: Editor, proposal: Proposal) -> tuple[str, object]:
+def _new_note(editor: Editor, proposal: Proposal) -> _Filed:
     if not editor.text.strip():
         raise Refused("the proposed note is empty")
     editor.repair()
-    substance = editor.text.strip()
     for key, value in proposal.keys.items():
         editor.set(key, value)
+    substance = editor.text.strip()
     if editor.has("status"):
         editor.set("status", "proposed")
     if proposal.run:
         editor.add("seen_in", proposal.run)
     title = editor.get("title") or markdown.first_heading(editor.body) or editor.body[:200]
-    return str(title), substance
+    return _Filed(editor, str(title), substance)
 
 
-def _about_note(space: Workspace, given: Editor, proposal: Proposal) -> tuple[Editor, str, object]:
+def _about_note(space: Workspace, text: str, proposal: Proposal) -> _Filed:
     if proposal.change not in _CHANGES:
         raise Refused(f"change is one of {', '.join(_CHANGES)}, not {proposal.change!r}")
-    target, text = _in_play(space, proposal.target or ""), given.body.strip("\n")
-    name = _name_of(space, target)
-    keys: dict[str, object] = {"type": "proposal", "status": "proposed"}
-    substance: list[object] = [target.note.home, proposal.change]
+    target = _in_play(space, proposal.target or "")
     if proposal.change == "contradiction":
-        other = _in_play(space, proposal.other or "")
-        if other.note.path == target.note.path:
-            raise Refused("a note cannot contradict itself; propose a change to it")
-        keys |= {"type": deltas.REPORT_TYPE, "between": [name, _name_of(space, other)]}
-        target, other = sorted((target, other), key=lambda page: page.note.home)
-        substance = [target.note.home, target.version, other.note.home, other.version]
-    elif proposal.change == deltas.SEEN_AGAIN:
-        if not (origin := proposal.run or proposal.by):
-            raise Refused("say where the fact was seen again")
-        keys |= {
-            "title": f"Seen again: {target.note.title}",
-            "target": name,
-            "change": proposal.change,
-            "seen_by": origin,
-        }
-        substance.append(origin)
-    else:
-        change = proposal.change
-        if "status" in map(canonical, proposal.keys):
-            raise Refused("a proposal cannot set status: only a person's decision does")
-        delta = Delta(name, change, proposal.section, proposal.keys, target.version)
-        if (
-            deltas.applied(delta, text, target.body, name) == target.body
-            and not proposal.keys
-            and not text
-        ):
-            raise Refused("the proposal has no text and sets no key")
-        keys |= {
-            "type": "playbook-delta" if target.note.type in ("skill", "workflow") else "proposal",
-            "target": name,
-            "change": change,
-        }
-        wanted = {
-            "section": proposal.section,
-            "set": yaml.typed(yaml.textual(proposal.keys)),
-            "base_hash": target.version,
-        }
-        keys |= {key: value for key, value in wanted.items() if value}
-        substance += [proposal.section, text, yaml.textual(proposal.keys)]
+        return _report(space, text, target, _in_play(space, proposal.other or ""))
+    if proposal.change == deltas.SEEN_AGAIN:
+        return _sighting(space, text, target, proposal.run or proposal.by)
+    return _delta(space, text, target, proposal)
+
+
+def _report(space: Workspace, text: str, one: Page, other: Page) -> _Filed:
+    if one.note.path == other.note.path:
+        raise Refused("a note cannot contradict itself; propose a change to it")
+    between = [_name_of(space, one), _name_of(space, other)]
+    first, second = sorted((one, other), key=lambda page: page.note.home)
+    substance = [first.note.home, first.version, second.note.home, second.version]
+    return _filed(first, text, substance, type=deltas.REPORT_TYPE, between=between)
+
+
+def _sighting(space: Workspace, text: str, target: Page, origin: str) -> _Filed:
+    if not origin:
+        raise Refused("say where the fact was seen again")
+    return _filed(
+        target,
+        text,
+        [target.note.home, deltas.SEEN_AGAIN, origin],
+        title=f"Seen again: {target.note.title}",
+        target=_name_of(space, target),
+        change=deltas.SEEN_AGAIN,
+        seen_by=origin,
+    )
+
+
+def _delta(space: Workspace, text: str, target: Page, proposal: Proposal) -> _Filed:
+    if "status" in map(canonical, proposal.keys):
+        raise Refused("a proposal cannot set status: only a person's decision does")
+    name, keys = _name_of(space, target), yaml.textual(proposal.keys)
+    delta = Delta(name, proposal.change, proposal.section, proposal.keys, target.version)
+    if deltas.applied(delta, text, target.body, name) == target.body and not (keys or text):
+        raise Refused("the proposal has no text and sets no key")
+    return _filed(
+        target,
+        text,
+        [target.note.home, delta.change, delta.section, text, keys],
+        type="playbook-delta" if target.note.type in ("skill", "workflow") else "proposal",
+        target=name,
+        change=delta.change,
+        section=delta.section,
+        set=yaml.typed(keys),
+        base_hash=target.version,
+    )
+
+
+def _filed(about: Page, text: str, substance: object, **keys: object) -> _Filed:
     editor = Editor(f"---\n---\n{text}\n" if text else "", "the proposal")
-    for key, value in keys.items():
-        editor.set(key, value)
-    return editor, posixpath.basename(target.note.name), substance
+    for key, value in ({"type": "proposal", "status": "proposed"} | keys).items():
+        if value:
+            editor.set(key, value)
+    return _Filed(editor, posixpath.basename(about.note.name), substance)
 
 
 def _in_play(space: Workspace, reference: str) -> Page:

@@ -64,8 +64,11 @@ def items_of(
         if note.changed:
             by = f"{note.reviewed_by} reviewed it" if note.reviewed_by else "its review"
             found.append(_item("changed", (note,), f"changed since {by}"))
-        elif not around.claimants and not any(item.kind in PAIR_KINDS for item in pairs):
-            found.append(_flagged(around))
+        elif not around.claimants:
+            # A pair explains a flag, but not that the note has lost what it rests on.
+            paired = any(item.kind in PAIR_KINDS for item in pairs)
+            if not paired or around.retired_support(*relations.RESTS_ON):
+                found.append(_flagged(around))
     return found
 
 

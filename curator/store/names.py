@@ -1,6 +1,7 @@
 """Which note a link or a reference names."""
 
 import posixpath
+import re
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -10,6 +11,9 @@ from curator.model.note import IN_PLAY, Link, Naming, Note, State
 from curator.model.relations import COPY_OF
 from curator.model.words import fold
 
+_NUMBERED_FILE = re.compile(r"(?:adr[-_ ]?|(?=0))(\d{1,5})[-_ ]\D")
+_RECORD_NUMBER = re.compile(r"adr[-_ ]?0*(\d+)")
+
 
 class Rank(IntEnum):
     """What about a note a name matched, the surest first."""
@@ -18,6 +22,10 @@ class Rank(IntEnum):
     FILE = 1
     ALIAS = 2
     TITLE = 3
+    NUMBER = 4  # `ADR-3` or `0003`, for the decision record 0003-use-postgres.md
+
+
+_ID, _FILE, _ALIAS, _TITLE, _NUMBER = map(int, Rank)  # plain numbers bind faster in SQLite
 
 
 class Candidate(NamedTuple):
@@ -38,7 +46,8 @@ def standing_of(note: Note) -> int:
         return 3
     if note.own_state not in IN_PLAY and note.own_state is not State.UNREADABLE:
         return 2
-    return int("onflict" in note.path and any(link.relation == COPY_OF for link in note.links))
+    is_copy = "onflict" in note.path and any(link.relation == COPY_OF for link in note.links)
+    return int(is_copy or note.delta is not None)
 
 
 def _bare(name: str) -> str:
@@ -47,16 +56,23 @@ def _bare(name: str) -> str:
 
 def key_of(name: str) -> str:
     """What every spelling of a name shares: `Notes/Till.md` and `till` have one key."""
-    return _bare(name).rstrip("/").rpartition("/")[2]
+    key = _bare(name).rstrip("/").rpartition("/")[2]
+    if key[:3] == "adr" and (number := _RECORD_NUMBER.fullmatch(key)):
+        return f"adr-{number[1]}"
+    return key
 
 
 def names_of(note: Note) -> set[tuple[str, int]]:
-    names = {(key_of(note.path), 1), (key_of(note.title), 3)}
+    file = key_of(note.path)
+    names: set[tuple[str, int]] = {(file, _FILE), (key_of(note.title), _TITLE)}
     if note.home != note.path:
-        names.add((key_of(note.home), 1))
+        names.add((key_of(note.home), _FILE))
     if note.id:
-        names.add((key_of(note.id), 0))
-    names.update((key_of(alias), 2) for alias in note.aliases)
+        names.add((key_of(note.id), _ID))
+    if note.aliases:
+        names.update((key_of(alias), _ALIAS) for alias in note.aliases)
+    if number := _NUMBERED_FILE.match(file):
+        names |= {(number[1], _NUMBER), (f"adr-{int(number[1])}", _NUMBER)}
     return names
 
 
@@ -82,9 +98,10 @@ def targets(link: Link, source: Note, candidates: Sequence[Candidate]) -> Sequen
     return _best(
         candidates,
         lambda c: (
+            c.path == source.path,  # a draft often has the name of the note that it replaces
             c.rank,
             c.standing,
-            c.rank == Rank.FILE and posixpath.dirname(c.home) != folder,
+            c.rank in (Rank.FILE, Rank.NUMBER) and posixpath.dirname(c.home) != folder,
             c.rank == Rank.FILE and "/" in c.home,
         ),
     )
@@ -107,7 +124,7 @@ def _matches_in_full(candidate: Candidate, wanted: str) -> bool:
         return any(
             f"/{_bare(path)}".endswith(f"/{wanted}") for path in (candidate.path, candidate.home)
         )
-    if candidate.rank == Rank.ALIAS:
+    if candidate.rank in (Rank.ALIAS, Rank.NUMBER):
         return True
     return _bare(candidate.name if candidate.rank == Rank.ID else candidate.title) == wanted
 
@@ -116,24 +133,21 @@ def _at_path(
     target: str, source: Note, candidates: Sequence[Candidate], *, from_root: bool = False
 ) -> Sequence[Candidate]:
     """Try beside the note, then each folder above, since `/a/b.md` starts at its bundle's root."""
-    folders = (
-        [""]
-        if from_root
-        else dict.fromkeys((*ancestors(source.home), posixpath.dirname(source.path)))
-    )
-    for folder in folders:
+    above = dict.fromkeys((*ancestors(source.home), posixpath.dirname(source.path)))
+    for folder in [""] if from_root else above:
         wanted = _bare(posixpath.normpath(posixpath.join(folder, target.lstrip("/"))))
         if found := _exactly(wanted, posixpath.basename(target), candidates):
             return found
-    if from_root or source.reviewed is None:
-        candidates = [c for c in candidates if c.reviewed and not from_root]
-    # Approval may have moved either end out of its inbox.
-    moved = [c for c in candidates if c.rank == Rank.FILE and target.endswith(".md")]
-    return (
-        moved
-        if len(moved) == 1 and (source.reviewed or "inbox" in fold(f"{source.home}/{target}"))
-        else ()
-    )
+    return () if from_root else _filed_since(target, source, candidates)
+
+
+def _filed_since(target: str, source: Note, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The one note of that file name, if an approval may have moved either end from its inbox."""
+    same_name = [c for c in candidates if c.rank == Rank.FILE and target.endswith(".md")]
+    if source.reviewed is None:
+        crosses_inbox = "inbox" in fold(f"{source.home}/{target}")
+        same_name = [c for c in same_name if c.reviewed and crosses_inbox]
+    return same_name if len(same_name) == 1 else []
 
 
 def _exactly(path: str, spelled: str, candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -22,11 +22,9 @@ def target_of(case: Case, proposal: Draft, delta: Delta) -> Draft:
         raise Refused(f"the target {name} is outside the vault")
     try:
         # Within a scope, its own note is meant. Otherwise a name must be beyond doubt.
-        target = case.open(
-            edge.path
-            if edge and edge.path and (proposal.note.scope or not case.index.named(name))
-            else name
-        )
+        linked = edge and edge.path
+        is_meant = proposal.note.scope or not case.index.named(name)
+        target = case.open(linked if linked and is_meant else name)
     except NotFound:
         raise Refused(f"the target {name} is missing: no note has that path, id or title") from None
     if target.note.delta:
@@ -43,14 +41,15 @@ def change_of(case: Case, proposal: Draft) -> Change:
     after = target.body
     if delta.change != deltas.SEEN_AGAIN:
         after = deltas.applied(delta, proposal.body, target.body, target.note.name)
-    file_hash = hashlib.sha256(target.text.encode()).hexdigest()
+    return Change(target.note.path, target.body, after, _is_outdated(delta, target))
+
+
+def _is_outdated(delta: Delta, target: Draft) -> bool:
+    """An agent without curator can only know the SHA-256 of the file, so that counts too."""
     base = delta.base_hash.lower().removeprefix("sha256:")
-    outdated = (
-        bool(base)
-        and base != target.version
-        and not (len(base) >= 8 and file_hash.startswith(base))
-    )
-    return Change(target.note.path, target.body, after, outdated)
+    if base in ("", target.version):
+        return False
+    return len(base) < 8 or not hashlib.sha256(target.text.encode()).hexdigest().startswith(base)
 
 
 def amend(case: Case, proposal: Draft) -> None:
@@ -80,7 +79,7 @@ def amend(case: Case, proposal: Draft) -> None:
     else:
         case.judge(target)
     target.set_body(after)
-    approving.write_keys(target, delta.keys)
+    approving.write_keys(case, target, delta.keys)
     target.format.amended(target, decision.version, proposal.note.reason)
 
 

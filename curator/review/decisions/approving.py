@@ -13,17 +13,14 @@ from curator.model.note import IN_PLAY, SERVED, WAITING, State
 from curator.model.words import fold, listed
 from curator.notes import values, yaml
 from curator.notes.spans import canonical
-from curator.notes.version import REVIEW_KEYS
+from curator.notes.version import A_PERSONS_KEYS
 from curator.review.decisions import retiring
-from curator.review.decisions.case import Case
+from curator.review.decisions.case import Case, Skipped
 from curator.review.vocabulary import hints_for
 from curator.store.scan import NOT_SCANNED
 
 FILING_KEYS = ("id", "type", "domain", "entities", "tags")
-
-
-class InOpenConflict(Refused):
-    """Verifying the note would settle a conflict behind the operator's back."""
+_TEXT_KEYS = ("id", "title", "name", "version", "tags", "entities", "domain")  # never numbers
 
 
 def approve(case: Case, draft: Draft) -> Draft:
@@ -47,7 +44,7 @@ def approve(case: Case, draft: Draft) -> Draft:
         raise Refused(f"{draft.note.name} is live already; verify records that it is still true")
     case.judge(draft)
     draft.format.clear_flag(draft)
-    write_keys(draft, case.decision.keys)
+    write_keys(case, draft, case.decision.keys)
     if not _rivals(case, draft):
         draft.format.restart_clock(draft)
     return draft
@@ -56,10 +53,7 @@ def approve(case: Case, draft: Draft) -> Draft:
 def _admit(case: Case, draft: Draft) -> Draft:
     decision, was_unfiled = case.decision, draft.note.state is State.INBOX
     case.judge(draft)
-    if was_unfiled:
-        write_keys(draft, _suggested(case, draft) | decision.keys)
-    else:
-        write_keys(draft, decision.keys)
+    write_keys(case, draft, (_suggested(case, draft) if was_unfiled else {}) | decision.keys)
     served = draft.format.approve(draft)
     if served.get("id") != draft.original_fields.get("id"):
         _require_free_id(case, served)
@@ -107,7 +101,7 @@ def _folder(typed: str) -> str:
 
 def filing(case: Case, draft: Draft) -> Filing:
     """What approving an inbox note would write, for the operator to change."""
-    write_keys(draft, _suggested(case, draft))
+    write_keys(case, draft, _suggested(case, draft))
     keys: dict[str, str | list[str]] = {}
     for key in FILING_KEYS:
         value = draft.get(key)
@@ -119,33 +113,34 @@ def filing(case: Case, draft: Draft) -> Filing:
     return Filing(keys, draft.format.folder_for(draft))
 
 
-def write_keys(draft: Draft, keys: dict[str, Any]) -> None:
-    if stamps := [
-        key for key in keys if canonical(key) in REVIEW_KEYS or canonical(key) == "status"
-    ]:
-        raise Refused(f"{listed(stamps)} can only be written by a decision of its own")
-    before = {problem.message for problem in draft.current().problems} if keys else set()
+def write_keys(case: Case, draft: Draft, keys: dict[str, Any]) -> None:
+    """Write the keys that a person or a proposal chose."""
+    if not keys:
+        return
+    names = set(map(canonical, keys))
+    if reserved := sorted(names & {*A_PERSONS_KEYS, "status"}):
+        raise Refused(f"{listed(reserved)} can only be written by a decision of its own")
+    if "last_verified" in names and (rivalry := _rivalry(case, draft)):
+        raise Refused(rivalry)
+    known = {problem.message for problem in draft.current().problems}
     for key, value in keys.items():
         if value is None:
             draft.remove(key)
         else:
-            is_text = canonical(key) in (
-                "id",
-                "title",
-                "name",
-                "version",
-                "tags",
-                "entities",
-                "domain",
-            )
-            draft.set(
-                key,
-                value if is_text else yaml.typed(yaml.textual(value)),
-                block=draft.format.block_lists,
-            )
-    for problem in draft.current().problems if keys else ():
-        if problem.message not in before and "is ignored because" in problem.message:
+            typed = value if canonical(key) in _TEXT_KEYS else yaml.typed(yaml.textual(value))
+            draft.set(key, typed, block=draft.format.block_lists)
+    for problem in draft.current().problems:
+        if problem.message not in known and "is ignored because" in problem.message:
             raise Refused(problem.message.replace("is ignored", "cannot be written"))
+
+
+def _rivalry(case: Case, draft: Draft) -> str:
+    """Why the note must not get a newer `last_verified`, if it must not."""
+    rivals = listed(_rivals(case, draft))
+    return rivals and (
+        f"{draft.note.name} is in an open conflict with {rivals}, and the resolver picks "
+        "whichever was verified last; settle that first"
+    )
 
 
 def _rivals(case: Case, draft: Draft) -> list[str]:
@@ -168,11 +163,8 @@ def verify(case: Case, draft: Draft) -> None:
         raise Refused(
             f"{note.name} is {note.state}, and only a served note can be verified; {hint}"
         )
-    if rivals := _rivals(case, draft):
-        raise InOpenConflict(
-            f"{note.name} is in an open conflict with {listed(rivals)}, and the resolver "
-            "picks whichever was verified last; settle that first"
-        )
+    if rivalry := _rivalry(case, draft):
+        raise Skipped(rivalry)
     case.judge(draft)
     draft.format.verify(draft)
     retiring.put_away_demotions(case, draft)
@@ -186,4 +178,4 @@ def adjust(case: Case, draft: Draft) -> None:
     if "last_verified" in map(canonical, keys):
         raise Refused("last_verified is written by verify")
     case.concern(draft)
-    write_keys(draft, keys)
+    write_keys(case, draft, keys)

@@ -17,6 +17,10 @@ from curator.store import names
 from curator.store.gitignore import keep_ignored
 
 
+class Skipped(Refused):
+    """A refusal about one note that does not stop a decision on the others."""
+
+
 class Case:
     def __init__(self, space: Workspace, decision: Decision) -> None:
         self.space = space
@@ -91,27 +95,24 @@ class Case:
         moves = changes.moves()
         keep_ignored(changes, [(move.path, move.to) for move in moves] + changes.copies)
         self._warn_of_lost_links()
-        touched = [path for path, draft in changes.drafts.items() if draft.touched]
+        subjects = self.judged.keys() - self.aside
+        further = [
+            path
+            for path, draft in changes.drafts.items()
+            if draft.touched and path not in subjects and draft.note.state is not State.RECORD
+        ]
+        existing = (draft.note for draft in self.judged.values() if draft.original is not None)
         return Plan(
             verb=self.decision.verb.value,
             summary=summary,
             steps=changes.steps(),
             notes=tuple(self.judged),
-            further=tuple(
-                p
-                for p in touched
-                if (p not in self.judged or p in self.aside)
-                and changes.drafts[p].note.state is not State.RECORD
-            ),
+            further=tuple(further),
             impact=tuple(self.impact),
             notices=tuple(changes.notices),
             items=tuple(self.snoozed),
             until=self.decision.until,
-            authors=tuple(
-                d.note.author
-                for d in self.judged.values()
-                if d.note.state in WAITING and d.original is not None and d.note.author
-            ),
+            authors=tuple(n.author for n in existing if n.state in WAITING and n.author),
             reason=self.decision.reason,
         )
 

@@ -4,7 +4,7 @@ from itertools import combinations
 
 from curator.formats.changeset import Draft
 from curator.model.errors import Refused
-from curator.model.note import RETIRED, WAITING, State
+from curator.model.note import RETIRED, SERVED, WAITING, State
 from curator.review.decisions import approving, retiring
 from curator.review.decisions.case import Case
 
@@ -32,8 +32,18 @@ def supersede(case: Case, losers: list[Draft], winner: Draft, *, merging: bool =
             winner.format.absorb(winner, loser, case.names(winner, loser))
         if loser.note.path not in case.retired:
             retiring.retire(case, loser, State.SUPERSEDED, winner)
+        _pass_on_claims(case, loser, winner)
         case.aside.discard(loser.note.path)
         case.settled.add(frozenset((loser.note.path, winner.note.path)))
+
+
+def _pass_on_claims(case: Case, loser: Draft, winner: Draft) -> None:
+    """What the loser only claimed to supersede would be live again once the loser is retired."""
+    if loser.note.state not in SERVED:
+        return
+    for note in case.around(loser).predecessors():
+        if note.own_state in SERVED and note.path not in (winner.note.path, *case.losing):
+            winner.format.succeed(winner, case.name(case.changes.open(note.path), winner))
 
 
 def keep_all(case: Case, drafts: list[Draft], *, related: bool) -> None:
@@ -50,8 +60,9 @@ def keep_all(case: Case, drafts: list[Draft], *, related: bool) -> None:
             retiring.withdraw_claim(case, second, first)
         elif not around.is_open_with(case.around(second).note) and len(drafts) == 2:
             raise Refused(f"{first.note.name} and {second.note.name} are settled already")
-        for draft, other, scope in ((first, second, case.decision.scope), (second, first, "")):
+        for draft, other in ((first, second), (second, first)):
             if related:
+                scope = case.decision.scope if draft is drafts[0] else ""
                 draft.format.coexist(draft, other, case.name(other, draft), scope)
             else:
                 draft.format.dismiss(draft, other, case.name(other, draft))

@@ -22,7 +22,7 @@ from curator.review.decisions import (
     retiring,
     signals,
 )
-from curator.review.decisions.case import Case
+from curator.review.decisions.case import Case, Skipped
 from curator.review.workspace import Workspace
 
 _DONE = {
@@ -96,16 +96,10 @@ def _decide(case: Case) -> list[str]:
         item = case.space.items.get(reference)
         named = [case.changes.open(path) for path in item.notes] if item else [case.open(reference)]
         if item and _decide_item(case, item, named):
-            label = _ITEM_NAMES.get(item.kind, "") if verb is not Verb.SNOOZE else ""
-            names += (
-                [label.format(*(d.note.name for d in named))]
-                if label
-                else [d.note.name for d in named]
-            )
+            names += _names_of(item, named, verb)
         else:
-            drafts |= dict.fromkeys(
-                d for d in named if not (item and decision.by and d is case.open(decision.by))
-            )
+            winner = case.open(decision.by) if item and decision.by else None
+            drafts |= dict.fromkeys(draft for draft in named if draft is not winner)
     if not drafts:
         return names
     if verb in (Verb.COEXIST, Verb.DISMISS):
@@ -119,14 +113,21 @@ def _decide(case: Case) -> list[str]:
     return names + [draft.note.name for draft in drafts]
 
 
+def _names_of(item: Item, drafts: list[Draft], verb: Verb) -> list[str]:
+    names = [draft.note.name for draft in drafts]
+    if item.kind in _ITEM_NAMES and verb is not Verb.SNOOZE:
+        return [_ITEM_NAMES[item.kind].format(*names)]
+    return names
+
+
 def _each(case: Case, drafts: list[Draft], rule: Callable[[Case, Draft], object]) -> list[str]:
-    """Verifying many notes skips those that it must not touch; anything else is all or nothing."""
+    """Verify and repair skip the notes that they must not touch; all else is all or nothing."""
     done, skipped = [], []
     for draft in drafts:
         try:
             rule(case, draft)
             done.append(draft.note.name)
-        except approving.InOpenConflict as refusal:
+        except Skipped as refusal:
             skipped.append(refusal)
             case.changes.notice(f"Skipped: {refusal}.")
     if not done:
@@ -193,7 +194,7 @@ def _invalidate(case: Case, draft: Draft) -> None:
 _FOR_ONE_NOTE: dict[Verb, Callable[[Case, Draft], object]] = {
     Verb.APPROVE: _approve,
     Verb.REJECT: retiring.reject,
-    Verb.ARCHIVE: lambda case, draft: retiring.retire(case, draft, State.ARCHIVED),
+    Verb.ARCHIVE: retiring.archive,
     Verb.INVALIDATE: _invalidate,
     Verb.RESTORE: retiring.restore,
     Verb.VERIFY: approving.verify,

@@ -40,6 +40,15 @@ def retire(
     put_away_demotions(case, draft)
 
 
+def archive(case: Case, draft: Draft) -> None:
+    note = draft.note
+    if note.state in RETIRED and draft.format.ignores_status and note.path == note.home:
+        case.judge(draft)  # retired by its status alone, so its tool still serves it
+        draft.move_out()
+    else:
+        retire(case, draft, State.ARCHIVED)
+
+
 def reject(case: Case, draft: Draft) -> None:
     case.require_in_play(draft)
     if draft.note.state not in WAITING:

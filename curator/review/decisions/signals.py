@@ -6,7 +6,7 @@ from curator.model.errors import Refused
 from curator.model.item import Item
 from curator.notes import markdown, values
 from curator.review.decisions import approving
-from curator.review.decisions.case import Case
+from curator.review.decisions.case import Case, Skipped
 from curator.review.proposing import drafted
 
 VS_EXPECTED = ("better", "worse", "as-expected", "unclear")
@@ -45,7 +45,7 @@ def record_outcome(case: Case, draft: Draft) -> None:
     if keys.get("vs_expected", "unclear") not in VS_EXPECTED:
         raise Refused(f"vs_expected is one of {', '.join(VS_EXPECTED)}")
     case.judge(draft)
-    approving.write_keys(draft, keys)
+    approving.write_keys(case, draft, keys)
     if any(signal.kind == "outcome-due" for signal in draft.current().signals):
         raise Refused(f"{keys['outcome']!r} is a placeholder, not an outcome")
 
@@ -53,5 +53,8 @@ def record_outcome(case: Case, draft: Draft) -> None:
 def repair(case: Case, draft: Draft) -> None:
     if not any(problem.repairable for problem in draft.note.problems):
         raise Refused(f"{draft.note.path} has no problem with a safe repair; edit it")
+    try:
+        draft.repair()
+    except Refused as refusal:
+        raise Skipped(str(refusal)) from None
     case.concern(draft)
-    draft.repair()
