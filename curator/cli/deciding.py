@@ -128,6 +128,8 @@ def snooze(
     session: Session, subjects: tuple[str, ...], until: datetime | None, days: int | None
 ) -> None:
     """Hide a note's items for a while."""
+    if until and days:
+        raise click.UsageError("give --until or --days, not both")
     after_days = day_of(session.vault.clock().timestamp()) + timedelta(days) if days else None
     _decide(session, Verb.SNOOZE, subjects=subjects, until=until.date() if until else after_days)
 

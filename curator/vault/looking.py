@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -21,9 +20,6 @@ from curator.review.neighbourhood import Neighbourhood
 from curator.review.problems import problems_of
 from curator.store.items import Queue
 from curator.vault.base import Base, indexed
-
-if TYPE_CHECKING:
-    pass
 
 
 class Looking(Base):

@@ -1,7 +1,5 @@
 """Propose, and look into a playbook's versions."""
 
-from typing import TYPE_CHECKING
-
 from curator.formats.skill import missed_gates
 from curator.model import relations
 from curator.model.decision import Proposal
@@ -11,9 +9,6 @@ from curator.review import proposing
 from curator.review.decisions import playbooks
 from curator.vault.base import indexed
 from curator.vault.looking import Looking
-
-if TYPE_CHECKING:
-    pass
 
 
 class Proposing(Looking):
