@@ -111,6 +111,8 @@ def _settle_note(space: Workspace, note: Note, snoozes: Snoozes, now: float) -> 
     partners = {path for item in old | new if item.id in appeared_or_left for path in item.notes}
     if partners := partners - {note.path}:
         space.items.unsettle(partners)
+    if any(item.kind == "problem" for item in old ^ new):  # a cycle's news travels along it
+        space.items.unsettle(other.path for other in around.successors() + around.predecessors())
 
 
 def is_detection_due(space: Workspace) -> bool:
@@ -134,7 +136,7 @@ def _compare_queued(space: Workspace, report: Report) -> None:
 
     db = space.db
     cache = db.folder / f"claims-{db.edition}-{VERSION}.sqlite"
-    if not cache.exists():  # without it, the queued notes would be compared with no others
+    if not (cache.exists() and cache.stat().st_size):  # it is what the queued are compared with
         db.run("INSERT OR IGNORE INTO unchecked (path) SELECT path FROM notes")
     queued = dict(db.run("SELECT path, turn FROM unchecked"))
     compared = db.column(

@@ -126,8 +126,10 @@ def unsettle_around(index: Index, ids: Iterable[int]) -> None:
 
 def unsettle_dependants(index: Index, paths: Iterable[str]) -> None:
     """Queue for review the notes that care what state these are in."""
+    ids = each(index.db.column(f"SELECT id FROM files WHERE path IN {EACH}", each(paths)))
     index.db.run(
-        f"""INSERT OR REPLACE INTO unsettled (id) SELECT src FROM links
-        WHERE dst IN (SELECT id FROM files WHERE path IN {EACH}) AND relation IN {_WEIGHTY}""",
-        each(paths),
+        f"""INSERT OR REPLACE INTO unsettled (id)
+        SELECT src FROM links WHERE dst IN {EACH} AND relation IN {_WEIGHTY}""",
+        ids,
     )
+    _unsettle_targets(index, ids)  # a stale note's item counts the served notes that rest on it

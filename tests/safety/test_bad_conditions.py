@@ -71,8 +71,10 @@ def test_looking_writes_nothing(demo):
         return {path: path.stat().st_ctime_ns for path in (demo.root, *demo.root.rglob("*"))}
 
     before = signatures()
-    for command in ("queue", "show k-canary", "search gateway", "check", "log", "settings"):
-        demo.run(*command.split())
+    assert demo.ask("queue")
+    assert demo.vault.page(demo.vault.search("gateway")[0].path).text
+    assert demo.vault.problems()
+    assert demo.vault.log() == []
     assert demo.ask("archive", "k-canary", "--dry-run")["diff"]
     assert signatures() == before
 

@@ -146,10 +146,10 @@ def test_another_tools_file_is_not_read_through_a_link(folder, outside, name):
 
 
 def test_the_shared_folder_cannot_leave(folder):
-    folder.write(".curator/config.toml", 'scopes = ["team"]\nshared_folder = "../outside"\n')
-    folder.note("team/a.md", title="A")
-    with pytest.raises(Refused):
-        folder.vault.promote("team/a.md")
+    folder.write(".curator/config.toml", 'shared_folder = "../outside"\n')
+    folder.note("context/projects/p/knowledge/K-001.md", id="K-001", project="p", summary="A")
+    with pytest.raises(Refused, match="outside the vault"):
+        folder.vault.promote("K-001")
 
 
 @pytest.mark.parametrize("setting", ["git.commit = true", "conflicts.nli = true", 'editor = "x"'])

@@ -1,4 +1,4 @@
-"""Random decisions, outside edits, undo and redo, on the sample vault with all its formats."""
+"""Random decisions, outside edits, undo and redo, on the sample vault and on a crowded one."""
 
 import os
 import shutil
@@ -8,10 +8,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from unittest import mock
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -24,7 +26,15 @@ from tests.safety.faults import contents
 from tests.support import NOW, Folder
 
 picks = st.integers(0, 999)
-RELATIONS = ("supersedes", "superseded_by", "contradicts", "evidence", "related", "coexists_with")
+RELATIONS = (
+    "supersedes",
+    "superseded_by",
+    "contradicts",
+    "evidence",
+    "related",
+    "coexists_with",
+    "depends_on",
+)
 KEYS = ("status: archived", "status: proposed", "status: active", "id: k-canary", "title: [oops")
 DETAILS = {
     Verb.ADJUST: {"keys": {"confidence": 0.4}},
@@ -50,10 +60,12 @@ def answers_of(vault, paths):
 
 
 class History(RuleBasedStateMachine):
+    write_vault = staticmethod(Folder.demo)
+
     def __init__(self):
         super().__init__()
         self.home = Path(tempfile.mkdtemp())
-        self.folder = Folder.demo(self.home / "vault")
+        self.folder = self.write_vault(self.home / "vault")
         self.now = datetime.fromisoformat(NOW)
         # As in the app: after the first look, it only hears of the paths that changed.
         self.vault = self.opened("kept")
@@ -72,8 +84,14 @@ class History(RuleBasedStateMachine):
     def paths(self):
         return sorted(path for path in contents(self.folder) if path.endswith(".md"))
 
+    @initialize(numbers=st.lists(picks, min_size=6, max_size=6, unique=True))
+    def choose_a_cast(self, numbers):
+        """Steps keep to a few notes and their copies, so that they get in each other's way."""
+        self.cast = tuple(Path(pick(self.paths(), number)).name for number in numbers)
+
     def path(self, number):
-        return pick(self.paths(), number)
+        paths = self.paths()
+        return pick([path for path in paths if path.endswith(self.cast)] or paths, number)
 
     def decide(self, verb, subjects, by=None):
         before = contents(self.folder)
@@ -105,7 +123,10 @@ class History(RuleBasedStateMachine):
 
     @rule(which=picks, verb=picks, other=picks)
     def decide_on_an_item(self, which, verb, other):
-        item = pick([item for name in QUEUES for item in self.vault.view(name).window()], which)
+        if not (items := [item for name in QUEUES for item in self.vault.view(name).window()]):
+            return
+        item = pick(items, which)
+        self.cast += tuple(Path(path).name for path in item.notes)
         verb = pick(item.verbs, verb)
         by = pick(item.notes, other) if len(item.notes) > 1 else self.path(other)
         self.decide(verb, (item.id,), by if verb in TAKING_ANOTHER else None)
@@ -167,7 +188,7 @@ class History(RuleBasedStateMachine):
     def someone_moves_copies_or_deletes(self, note, to, keep):
         path = self.path(note)
         text, paths = self.folder.read(path), [path]
-        if not keep:
+        if not keep and len(self.paths()) > 1:
             (self.folder.root / path).unlink()
         if to:
             paths.append(self.folder.write(f"{to}/{Path(path).name}", text))
@@ -189,15 +210,31 @@ class History(RuleBasedStateMachine):
         }
 
 
+class CrowdedHistory(History):
+    """So few notes that links soon form chains and cycles."""
+
+    @staticmethod
+    def write_vault(root):
+        folder = Folder(root)
+        old = {"last_verified": "2026-01-01", "freshness_days": 90}
+        for name in ("k-a", "k-b", "k-canary"):
+            folder.note(f"knowledge/observations/{name}.md", id=name, type="observation", **old)
+        folder.note("docs/d.md", title="D", **old)
+        folder.note("Meta/Facts/e.md", type="fact", claim="E", **old)
+        folder.note("inbox/f.md", title="F")
+        return folder
+
+
 def changed(one, other):
     return {key for key in one.keys() | other.keys() if one.get(key) != other.get(key)}
 
 
-def test_random_histories():
+@pytest.mark.parametrize(("history", "usual"), [(History, 4), (CrowdedHistory, 15)])
+def test_random_histories(history, usual):
     """CURATOR_HISTORIES=500 tries that many new histories, where the default repeats a few."""
     wanted = os.environ.get("CURATOR_HISTORIES")
     chosen = settings(
-        max_examples=int(wanted or 8),
+        max_examples=int(wanted or usual),
         derandomize=not wanted,
         stateful_step_count=25,
         phases=[Phase.generate],  # shrinking takes minutes, and 25 steps can be read as they are
@@ -206,4 +243,4 @@ def test_random_histories():
         database=None,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(History, settings=chosen)
+    run_state_machine_as_test(history, settings=chosen)

@@ -1,0 +1,64 @@
+"""A change reaches the notes whose state or items depend on it, however far away they are."""
+
+import pytest
+
+from curator import Vault
+from curator.model.item import QUEUES
+
+STALE = {"last_verified": "2026-01-01", "freshness_days": 90}
+# The notes' keys at first, and the one note that is then rewritten.
+CHANGES = {
+    "a long cycle closes": (
+        {name: {"supersedes": older} for name, older in zip("abcde", "bcdef", strict=True)}
+        | {"f": {}},
+        ("f", {"supersedes": "a"}),
+    ),
+    "a long cycle opens": (
+        {name: {"supersedes": older} for name, older in zip("abcdef", "bcdefa", strict=True)},
+        ("f", {}),
+    ),
+    "a long cycle closes, and changes no state": (
+        {
+            name: {"supersedes": older, "reviewed": "2026-12-01"}
+            for name, older in zip("abcde", "bcdef", strict=True)
+        }
+        | {"f": {}},
+        ("f", {"supersedes": "a"}),
+    ),
+    "what rests on a stale note is replaced": (
+        {"a": STALE, "b": {"links": "[{target: a, relation: depends-on}]"}, "c": {}},
+        ("c", {"supersedes": "b"}),
+    ),
+    "evidence is replaced": (
+        {"a": {}, "b": {"evidence": "[a]"}, "c": {}},
+        ("c", {"supersedes": "a"}),
+    ),
+    "a rival is replaced": (
+        {"a": {"contradicts": "b"}, "b": {}, "c": {}},
+        ("c", {"supersedes": "b"}),
+    ),
+    "the support of a flagged note retires": (
+        {"a": {}, "b": {"tags": "[needs-review]", "links": "[{target: a, relation: depends-on}]"}},
+        ("a", {"status": "archived"}),
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_kept_index_equals_a_new_one(folder, tmp_path, monkeypatch, change):
+    def write(name, keys):
+        folder.note(f"{name}.md", id=name, type="observation", **keys)
+
+    def answers(vault):
+        items = [item for name in QUEUES for item in vault.view(name).window()]
+        return items, {name: vault.note(name).state for name in notes}
+
+    notes, rewritten = CHANGES[change]
+    for name, keys in notes.items():
+        write(name, keys)
+    before = answers(folder.vault)
+    write(*rewritten)
+    kept = answers(folder.vault)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "new"))
+    assert kept == answers(Vault(folder.root))
+    assert kept != before
