@@ -70,10 +70,8 @@ def test_a_damaged_cache_is_reported(open_notes, tmp_path):
 def test_a_huge_note_is_read_from_its_start(notes):
     filler = "".join(f"Batch b{number} rose well. " for number in range(50_000))
     notes.write({"a.md": f"{THIRTY} {filler}", "b.md": f"{FORTY} {filler}"})
-    assert [found.kind for found in notes.detector.findings(["a.md"])] in (
-        ["contradiction"],
-        ["similar"],
-    )
+    [found] = notes.visible()
+    assert (found.first_sentence, found.second_sentence) == (THIRTY, FORTY)
 
 
 PIECES = st.sampled_from(

@@ -49,6 +49,7 @@ def test_the_same_fact_in_other_words_is_a_duplicate(notes, first, second):
         ("# Sales in 2024\n\nRye led.", "# Sales in 2025\n\nSpelt led."),
         ("# Oil the slicer\n\nAgreed at the stand-up.", "# Buy jam\n\nAgreed at the stand-up."),
         ("# Oil the slicer\n\nIt takes 5 minutes.", "# Buy jam\n\nIt takes 20 minutes."),
+        ("# pad-before\n\nPut a space before a dash.", "# pad-after\n\nPut a space after a dash."),
         ("# Error\n\n```\njob 1 failed\n```", "# Error\n\n```\ndisk full\n```"),
     ],
 )
@@ -102,6 +103,12 @@ def test_a_changed_word_is_never_offered_for_merging(notes):
     [found] = notes.detector.findings(notes.paths)
     assert found.kind in ("contradiction", "possible")
     assert found.reason == "noon → dawn"
+
+
+def test_the_same_words_around_other_code_are_only_similar(notes):
+    body = "# Reset the till\n\nClose every open sale, then run this from the back office.\n\n```\n{}\n```"
+    notes.write({"a.md": body.format("till reset"), "b.md": body.format("till wipe --all")})
+    assert notes.kinds() == {("a.md", "b.md"): "similar"}
 
 
 def test_two_trials_are_history(notes):

@@ -261,6 +261,8 @@ def _order_changes(first: _Side, second: _Side, shared: frozenset[str]) -> list[
 
 def _sequence(side: _Side, shared: frozenset[str]) -> tuple[set[str], set[str]] | None:
     """The shared terms that a sentence puts earlier and later, if it states an order."""
+    if {"before", "after"} <= side.sentence.words:
+        return None
     for at, token in enumerate(side.tokens):
         words = {*token.lead, side.sentence.quote(token, token).lower()}
         if not words & {"before", "after", "then", "first", "over", "than"}:
@@ -270,6 +272,7 @@ def _sequence(side: _Side, shared: frozenset[str]) -> tuple[set[str], set[str]] 
             at = next((at for at, later in enumerate(side.tokens) if "," in later.lead), 0)
             is_backward = not is_backward and "first" not in words
         head, tail = set(side.terms[:at]) & shared, set(side.terms[at:]) & shared
+        head, tail = head - tail, tail - head
         if head and tail:
             return (tail, head) if is_backward else (head, tail)
     return None

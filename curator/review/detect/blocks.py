@@ -7,7 +7,7 @@ from typing import NamedTuple
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|^%%.*?(?:%%|\Z)", re.DOTALL | re.MULTILINE)
 _FENCE = re.compile(r"(?:[-*+>]\s+|\d+[.)]\s+)?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
-_ITEM = re.compile(r"(?:>\s*)*(?:[-*+]|(\d{1,3})[.)])\s+(?:\[[ xX]\]\s+)?|(?:>\s*)+")
+_ITEM = re.compile(r"(?:>\s*){0,9}(?:[-*+]|(\d{1,3})[.)])\s+(?:\[[ xX]\]\s+)?|(?:>\s*){1,9}")
 _RULE = re.compile(r"[-=*_|:\s]+")
 _MARKS = frozenset("#`~-*+>|=_<0123456789")
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from curator.model.claims import Finding, Passage
 from curator.review.detect.index import Index
+from curator.review.detect.inference import Inferences
 from curator.review.detect.judge import Judge
 from curator.review.detect.pairs import Pair
 from curator.review.detect.reading import digest_of, read
 from curator.review.detect.scorer import shipped_scorers
-from curator.review.detect.inference import Inferences
 
 NEIGHBOURS = 4
 _FEW_COPIES = 3

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from curator.review.detect import lexicon
 from curator.review.detect.alignment import Alignment, Change, align
 from curator.review.detect.pairs import Match, Pair
+from curator.review.detect.reading import SHORT_NOTE
 from curator.review.detect.terms import term_id, terms_of
 from curator.review.detect.tokens import Token, parse
 
 Features = dict[str, float]
-_SHORT_NOTE = 6  # claims
 _SUPERLATIVE = re.compile(
     r"\bthe (?:(?!request|latest|interest|manifest|harvest|forest)\w{3,}est|best|most|only)\b"
 )
@@ -60,6 +60,8 @@ def _combinations(seen: Features, alignment: Alignment, crowd: int) -> Features:
         and len(alignment.shared) < 6,
         "sole_on_topic": is_sole and has("titled") and not off_topic,
         "sole_role": is_sole and has("swap_at_start") and _names_a_sole_role(alignment),
+        "one_of_many": is_swap and has("permissive"),
+        "one_loose_swap": is_swap and not has("swap_anchors"),
         "thin_and_off_topic": off_topic and len(alignment.shared) < 4,
         "sibling_titles": off_topic and has("title_tight_swap", "title_modifier"),
         "second_subject": has("also_modifier", "also_name", "also_qualifier", "also_tight_swap"),
@@ -79,7 +81,7 @@ def note_features(pair: Pair) -> Features:
     features = {
         "note_coverage_least": pair.coverage[0],
         "note_coverage_most": pair.coverage[1],
-        **_range("note_length", [math.log(max(1, size / _SHORT_NOTE)) for size in sizes]),
+        **_range("note_length", [math.log(max(1, size / SHORT_NOTE)) for size in sizes]),
     }
     if titles := pair.titles:
         spare = sorted(map(len, titles.unmatched))
@@ -245,7 +247,7 @@ def _wording(alignment: Alignment) -> Features:
         "one_has_ended": having(("until", "formerly", "previously", "originally", "ago")) == 1,
         "exclusive": having(lexicon.EXCLUSIVES) > 0,
         "conditional": having(("if", "when", "unless", "while")),
-        "permissive": having(("can", "may", "could", "might", "also")),
+        "permissive": having(lexicon.HEDGES | {"also"}),
         "auxiliaries": sum(sentence.has_auxiliary for sentence in sentences),
         "full_stops": sum(sentence.text.endswith(".") for sentence in sentences),
         "labelled": having((":", "|")),
@@ -283,14 +285,14 @@ def _context(pair: Pair, match: Match, main: Change | None) -> Features:
         repeated = [
             bool(_ids(side) & set(claim.terms)) for side, claim in zip(foreign, match, strict=True)
         ]
-        are_topics = titles.first.is_topic and titles.second.is_topic
         features |= {
-            "topics_compared": all(is_title) and are_topics,
+            "topics_compared": all(is_title) and pair.has_topic_titles,
             "topic_compared": any(
                 own and title.is_topic
                 for own, title in zip(is_title, (titles.first, titles.second), strict=True)
             ),
-            "topics_differ_in_value": are_topics and any(map(_is_label_change, titles.changes)),
+            "topics_differ_in_value": pair.has_topic_titles
+            and any(map(_is_label_change, titles.changes)),
             **_range("on_topic", on_topic),
             **_range("title_foreign", [math.log1p(pair.weight(_ids(side))) for side in foreign]),
             **_range("title_foreign_name", [any(t.is_name for t in side) for side in foreign]),

@@ -7,18 +7,19 @@ from rapidfuzz.distance import Indel
 
 from curator.model.claims import Finding, FindingKind
 from curator.review.detect import opinions
+from curator.review.detect.alignment import Alignment
 from curator.review.detect.features import Features, match_features, repeat_features
 from curator.review.detect.inference import Infer
+from curator.review.detect.lexicon import HEDGES
 from curator.review.detect.pairs import RELATED, Match, Pair
 from curator.review.detect.scorer import Scorers, log_odds
 from curator.review.detect.steps import swapped_step
 
 # The score that makes a contradiction visible, by how many of the two notes are logs.
-_NEEDED_BY_LOGS = (0.5, 0.9, math.inf)
+_NEEDED_BY_LOGS = (0.45, 0.9, math.inf)
 _LIKELY_DUPLICATE = 0.5
 _FEWEST_WORDS = 12
 _POSSIBLE = 0.25
-_WORTH_ASKING = 0.03  # below this the model is too slow for the little it would find
 _NEARLY_THE_SAME = 0.9
 _TEMPLATE = 8  # wording that more notes than this share is a form they filled in
 
@@ -69,7 +70,9 @@ class Judge:
     def _suspicions(self, pair: Pair) -> list[Suspicion]:
         """The claims that may contradict each other, scored by their wording alone."""
         matches = (match for match in pair.matches if pair.anchor(match)[0] <= _TEMPLATE)
-        return [self._by_wording(pair, match) for match in matches if match.alignment.changes]
+        return [
+            self._by_wording(pair, match) for match in matches if _is_comparable(match.alignment)
+        ]
 
     def contradiction(self, pair: Pair) -> Suspicion | None:
         best = max(self._suspicions(pair), key=lambda found: found.score, default=None)
@@ -77,7 +80,7 @@ class Judge:
             return best
         if _is_related(pair) and opinions.reads_whole(pair):
             best = best or self._by_wording(pair, pair.closest)
-        elif not best or best.score < _WORTH_ASKING:
+        elif not best or best.score < _POSSIBLE:
             return best
         features = {
             **best.features,
@@ -85,7 +88,10 @@ class Judge:
             **opinions.on_claims(self._infer, best.match),
             **opinions.on_notes(self._infer, pair),
         }
-        return Suspicion(self._scorers.contradiction_with_model(features), best.match, features)
+        score = self._scorers.contradiction_with_model(features)
+        if not opinions.reads_whole(pair):
+            score = min(score, best.score)  # it has not seen the context, so it may only object
+        return Suspicion(score, best.match, features)
 
     def duplicate(self, pair: Pair) -> Suspicion | None:
         if (
@@ -107,9 +113,21 @@ class Judge:
         return Suspicion(self._scorers.contradiction(features), match, features)
 
 
+def _is_comparable(alignment: Alignment) -> bool:
+    """Other words are no disagreement unless they fill the same place in a flat assertion."""
+    if not alignment.changes:
+        return False
+    change = alignment.changes[0]
+    if change.kind not in ("name", "word"):
+        return True
+    is_loose = not change.anchors and max(map(len, alignment.unmatched)) > len(alignment.shared)
+    hedges = [not side.words.isdisjoint(HEDGES) for side in (alignment.first, alignment.second)]
+    return not is_loose and hedges[0] == hedges[1]
+
+
 def _is_related(pair: Pair) -> bool:
     is_close = pair.overlap >= RELATED and pair.own_overlap >= RELATED
-    return is_close and pair.anchor(pair.closest)[0] <= _TEMPLATE
+    return is_close and not pair.are_siblings and pair.anchor(pair.closest)[0] <= _TEMPLATE
 
 
 def _differs_in_a_fact(pair: Pair) -> bool:

@@ -21,6 +21,7 @@ CONJUNCTIONS = word_set("and or but so because though although which whereas unl
 PRONOUNS = word_set("it its they their them this these those he she his her that such")
 BOUNDS = word_set("more less fewer least most over about around roughly approximately nearly up")
 PAST = word_set("was were had did until formerly previously originally")
+HEDGES = word_set("can may could might")
 EXCLUSIVES = word_set("only always all every entirely solely exclusively any exactly")
 # Only one party does these, so another subject is a disagreement, not another topic.
 SOLE_ROLES = word_set(

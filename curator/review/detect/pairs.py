@@ -10,7 +10,7 @@ from typing import NamedTuple
 from curator.review.detect.alignment import Alignment, align
 from curator.review.detect.keys import claim_keys, scope_key
 from curator.review.detect.reading import Claim, Reading
-from curator.review.detect.terms import terms_of
+from curator.review.detect.terms import stems_of, terms_of
 
 RELATED = 0.16  # the overlap from which two notes may have one subject
 _YEAR = re.compile(r"\b(?:FY)?(20\d\d)\b")
@@ -89,9 +89,7 @@ class Pair:
 
     def _periods_differ(self) -> bool:
         first, second = (set(_YEAR.findall(note.title)) for note in self.notes)
-        if not (first and second and first.isdisjoint(second) and self.titles):
-            return False
-        return self.titles.first.is_topic and self.titles.second.is_topic
+        return bool(first and second) and first.isdisjoint(second) and self.has_topic_titles
 
     def _scopes_differ(self) -> bool:
         if not (self.first.applies_to and self.second.applies_to):
@@ -101,6 +99,10 @@ class Pair:
             for scopes in (note.applies_to.split(",")[:_MOST_SCOPES] for note in self.notes)
         )
         return not any(one <= other or other <= one for one in first for other in second)
+
+    @property
+    def has_topic_titles(self) -> bool:
+        return bool(self.titles and self.titles.first.is_topic and self.titles.second.is_topic)
 
     @cached_property
     def has_one_title(self) -> bool:
@@ -130,7 +132,16 @@ class Pair:
 
     @cached_property
     def matches(self) -> list[Match]:
-        """The claims that are most alike without being the same, best first."""
+        """The claims about one subject that are most alike without being the same, best first."""
+        return [match for match in self._alike if not self._has_two_subjects(match)]
+
+    @property
+    def are_siblings(self) -> bool:
+        """Whether they say like things, each about its own subject."""
+        return len(self.matches) < len(self._alike)
+
+    @cached_property
+    def _alike(self) -> list[Match]:
         first = self._comparable(self.first)
         second = self._comparable(self.second) if first else []
         if not second:
@@ -146,14 +157,24 @@ class Pair:
             for at, count in Counter(hits).items():
                 if (likeness := _likeness(count, claim, second[at][0])) > least:
                     ranked.append((-likeness, position, at))
-        best = (Match(first[i][0], second[j][0]) for _, i, j in sorted(ranked)[:_MOST_MATCHES])
-        return [match for match in best if not self._has_two_subjects(match)]
+        return [Match(first[i][0], second[j][0]) for _, i, j in sorted(ranked)[:_MOST_MATCHES]]
 
     def _has_two_subjects(self, match: Match) -> bool:
         """Whether both claims take their subject from their titles, and those differ."""
-        if not all(claim.opens_with_pronoun for claim in match):
-            return False
-        return all(set(terms) - self.shared for terms in self._title_terms)
+        first, second = map(set, self._title_terms)
+        leans_on_titles = all(claim.opens_with_pronoun for claim in match)
+        if leans_on_titles and first - self.shared and second - self.shared:
+            return True
+        # The pages of a manual are titled with a name, or are long and titled with a topic.
+        if all(note.title and " " not in note.title for note in self.notes):
+            return self._repeats_own_name(match)
+        return (
+            all(note.is_long for note in self.notes)
+            and not (first - second).isdisjoint(match.first.terms)
+            and not (second - first).isdisjoint(match.second.terms)
+            and self.has_topic_titles
+            and match.first.text != self.first.title
+        )
 
     @cached_property
     def closest(self) -> Match:
@@ -161,6 +182,12 @@ class Pair:
         if self.matches:
             return self.matches[0]
         return Match(*(max(note.claims, key=self._shared_weight) for note in self.notes))
+
+    def _repeats_own_name(self, match: Match) -> bool:
+        """Whether a word that sets one title apart also sets that note's claim apart."""
+        titles = [stems_of(note.title) for note in self.notes]
+        claims = [stems_of(claim.text) for claim in match]
+        return any((titles[a] - titles[b]) & (claims[a] - claims[b]) for a, b in ((0, 1), (1, 0)))
 
     def _shared_weight(self, claim: Claim) -> float:
         return self.weight(self.shared.intersection(claim.terms))

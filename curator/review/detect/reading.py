@@ -14,13 +14,14 @@ from curator.review.detect.lexicon import PRONOUNS
 from curator.review.detect.terms import term_id, terms_of
 
 MOST_CLAIMS = 2000
+SHORT_NOTE = 6  # claims
 _LONGEST_CLAIM = 600
 
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:vs|St|Dr|Mr|Ms|No|Jr)\.)(?<!\.[a-z]\.) +(?=[^a-z\s])"
 )
 _RECORD_ID = re.compile(r"[A-Z]{1,6}-\d+[:.]?\s+")
-_APPLIES_TO = re.compile(r"[*_]*applies to[*_]*:[*_]*\s*(.+)", re.IGNORECASE)
+_APPLIES_TO = re.compile(r"[*_]{0,3}applies to[*_]{0,3}:[*_]{0,3}\s*(.+)", re.IGNORECASE)
 _NOT_ASSERTED_SECTION = re.compile(
     r"\b(?:considered|alternatives?|rejected|pros|cons|out of scope|non-goals?|open questions"
     r"|see also|changelog|table of contents|options? #?(?:\d+|[a-e])\b)"
@@ -28,9 +29,10 @@ _NOT_ASSERTED_SECTION = re.compile(
     re.IGNORECASE,
 )
 _NOT_ASSERTED_BLOCK = re.compile(
-    r"[*_]*(?:(?:good|bad|neutral), because|(?:rejected|alternatives?|option \w+)[ \w*]{0,20}:"
-    r"|(?:last )?(?:updated|created|date|source|author|status|tags)[*_]*:)"
-    r"|(?:see )?!?\[[^\]]*\]+\S*$",
+    r"[*_]{0,3}(?:(?:good|bad|neutral), because|(?:rejected|alternatives?|option \w+)[ \w*]{0,20}:"
+    r"|(?:last )?(?:updated|created|date|source|author|status|tags)[*_]{0,3}:)"
+    r"|(?:see )?!?\[[^\]]*\]+\S*$"  # a bare link
+    r"|[*_]{0,3}\[[^\]]*\]+\S* [-–—] ",  # an entry of an index
     re.IGNORECASE,
 )
 _SLOT = re.compile(r"\{\{|\{\w+ \w")
@@ -73,6 +75,10 @@ class Reading(Struct, frozen=True, array_like=True, gc=False):
     @property
     def terms(self) -> set[int]:
         return set().union(*[claim.terms for claim in self.claims])
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.claims) > SHORT_NOTE
 
     @property
     def is_log(self) -> bool:

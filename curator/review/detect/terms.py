@@ -33,6 +33,11 @@ class _TermsByChunk(dict[str, tuple[int, ...]]):
 _terms_by_chunk = _TermsByChunk()
 
 
+def stems_of(text: str) -> set[tuple[str, bool]]:
+    """Every word of a text, function words too, with opposites kept apart."""
+    return {meaning(word) for word in _WORD.findall(text.lower()) if len(word) > 2}
+
+
 def terms_of(text: str) -> list[int]:
     """The content words of a text in order, without its values."""
     if "]" in text or "<" in text:

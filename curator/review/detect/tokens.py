@@ -9,6 +9,7 @@ from curator.review.detect.terms import MARKUP
 from curator.review.detect.values import Value, find_values
 
 _CONTRACTION = re.compile(r"\b(?:(can)['’]t|(won)['’]t|(\w+)n['’]t)\b", re.IGNORECASE)
+_NEGATION_REACH = 2  # content words
 _PIECE = re.compile(r"[^\W_]+|[,;:()|—]")
 _IDENTIFIER = re.compile(r"`[^`]+`|(?<!\S)\S*?\w[/_@.]\w\S*")
 
@@ -25,7 +26,7 @@ class Token:
     is_name: bool = False
     is_code: bool = False
     is_opposite: bool = False  # "forbid", whose term is "allow"
-    negation: str = ""  # the word that denies this token's clause
+    negation: str = ""  # the word that denies this token
     after_verb: bool = False
 
 
@@ -62,7 +63,7 @@ def parse(written: str) -> Sentence:
 
     tokens: list[Token] = []
     lead: list[str] = []
-    negation, after_verb, consumed = "", False, 0
+    negation, reach, after_verb, consumed = "", 0, False, 0
     for position, piece in enumerate(pieces):
         word = piece[0].lower()
         while values and values[-1].start < piece.end():
@@ -80,7 +81,7 @@ def parse(written: str) -> Sentence:
             lead.append(word)
             after_verb = after_verb or word in lexicon.AUXILIARIES or word == ":"
             if word in lexicon.NEGATIONS:
-                negation = word
+                negation, reach = word, _NEGATION_REACH
             elif not word.isalnum() or (word in lexicon.CONJUNCTIONS and word != "or"):
                 negation = ""
             continue
@@ -102,6 +103,9 @@ def parse(written: str) -> Sentence:
         # With no auxiliary to go by, the first inflected word after the start stands for the verb.
         if not has_auxiliary and not is_name and len(tokens) > 1 and word.endswith(("s", "ed")):
             after_verb = True
+        reach -= 1
+        if not reach:
+            negation = ""
         lead = []
     return Sentence(text, tuple(tokens), words, has_auxiliary)
 

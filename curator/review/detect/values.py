@@ -142,9 +142,17 @@ class Value(NamedTuple):
         amounts = {self.amount, other.amount}
         if self.dimension == "duration" and 360 * _DAY in amounts:
             return 0.015
-        if self.dimension == "size" and any(float(size) % (1000 << 10) == 0 for size in amounts):
+        if self.dimension == "size" and any(map(_is_in_thousands, amounts)):
             return 0.024
         return 1e-9
+
+
+def _is_in_thousands(size: float | str) -> bool:
+    """Whether a size was written like "2000 MB", which may well stand for 2 GB."""
+    written = float(size)
+    while written >= 1024 and written % 1024 == 0:
+        written /= 1024
+    return written % 1000 == 0
 
 
 def _as_version(amount: float | str) -> str:
