@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from curator.cli.common import as_of_option, json_option, print_json, say, vault_option, warn
+from curator.cli.common import (
+    as_of_option,
+    json_option,
+    print_json,
+    progress_line,
+    say,
+    vault_option,
+    warn,
+)
 from curator.model import time
 from curator.model.errors import Refused
 from curator.model.found import Progress
@@ -172,7 +180,10 @@ def _run(
     if not vault.is_complete():
         with suppress(_LargeVault):
             vault.refresh(report=_stop_if_large)
-    app = CuratorApp(vault, place=place, screen=screen, theme=theme)
+    if vault.read_only:  # the past stands still, so there is nothing to follow
+        with progress_line() as report:
+            vault.detect(report)
+    app = CuratorApp(vault, place=place, screen=screen, theme=theme, follow=not vault.read_only)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refused("the app needs a terminal. Without one, try: curator snapshot")
     if theme:

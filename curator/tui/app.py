@@ -201,7 +201,7 @@ class CuratorApp(App[None]):
         self.register_theme(theme := look.for_textual())
         self.theme = theme.name
         for pane in self.query(Pane) if self.is_running else ():
-            pane.redraw()
+            pane.refresh()
 
     def _count_queues(self) -> dict[str, int]:
         return self.vault.consult(lambda: {name: len(self.vault.view(name)) for name in QUEUES})

@@ -1,9 +1,11 @@
 """The one widget that shows text: it draws only the rows that are in view."""
 
 from collections.abc import Awaitable, Callable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, cast
 
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.content import Content
@@ -12,13 +14,18 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from curator.model.errors import Refused
-from curator.tui.draw.text import Drawing, paragraph, plain
+from curator.tui.draw.text import Drawing, paragraph, plain, row
 
 if TYPE_CHECKING:
     from curator.tui.app import CuratorApp
 
 Reaction = Awaitable[None] | None
 _WHEEL_ROWS = 3
+
+
+def _with_spans(text: Text) -> Text:
+    """Rich neither compares a row's base style nor, alone, renders it."""
+    return row(text) if text.style else text
 
 
 class Pane(Widget):
@@ -35,7 +42,10 @@ class Pane(Widget):
         self._source: Iterator[Text] | None = None
         self._rows: list[Text] = []
         self.footnote = ""
-        self._caption = self._footnote_shown = ""
+        self._caption = ""
+        self._labels: tuple[str, ...] = ("", "")
+        self._painted: list[Text] = []
+        self._canvas = 0, Style()
 
     @property
     def curator(self) -> "CuratorApp":
@@ -46,14 +56,33 @@ class Pane(Widget):
     ) -> None:
         self._drawing = drawing
         self.top *= keep_place
-        if caption is not None and caption != self._caption:
-            self._caption = caption
-            self.border_title = Content(plain(caption).plain) if caption else None
+        self._caption = self._caption if caption is None else caption
         self.redraw()
 
     def redraw(self) -> None:
+        """Draw again once the keys typed so far are handled, and repaint the rows that differ."""
         self._source, self._rows = None, []
-        self.refresh()
+        self.check_idle()
+
+    def on_idle(self) -> None:
+        width, height = self.size
+        if not width or not self.is_on_screen:
+            return
+        rows = self.rows_to(self.top + height + 1)
+        in_view = rows[self.top : self.top + height]
+        pairs = enumerate(zip_longest(in_view, self._painted))
+        changed = [Region(0, y, width, 1) for y, (new, old) in pairs if new != old]
+        self._painted = in_view
+        if changed:
+            self.refresh(*changed)
+        arrows = "↑" * bool(self.top) + "↓" * (len(rows) > self.top + height)
+        self._label(self._caption, f"{arrows} more" if arrows else self.footnote)
+
+    def _label(self, *labels: str) -> None:
+        if labels != self._labels:
+            self._labels = labels
+            title, subtitle = (Content(plain(text).plain) if text else None for text in labels)
+            self.border_title, self.border_subtitle = title, subtitle
 
     def rows_to(self, count: int) -> list[Text]:
         """At least the first `count` rows, if there are that many."""
@@ -64,36 +93,28 @@ class Pane(Widget):
 
     def _draw(self, width: int) -> Iterator[Text]:
         try:
-            yield from self._drawing(width)
+            yield from map(_with_spans, self._drawing(width))
         except Refused as refusal:
             yield from paragraph(str(refusal), width, "bad")
 
     def scroll_rows(self, rows: int) -> None:
         height, wanted = self.size.height, max(self.top + rows, 0)
         self.top = min(wanted, max(len(self.rows_to(wanted + height)) - height, 0))
-        self.refresh()
+        self.check_idle()
 
     def reveal(self, line: int, margin: int = 0) -> None:
         self.top = max(min(self.top, line - margin), line + margin - self.size.height + 1, 0)
-        self.refresh()
+        self.check_idle()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        end = self.top + self.size.height
-        arrows = "↑" * bool(self.top) + "↓" * (len(self.rows_to(end + 1)) > end)
-        footnote = f"{arrows} more" if arrows else self.footnote
-        if footnote != self._footnote_shown:
-            self._footnote_shown = footnote
-            self.border_subtitle = Content(plain(footnote).plain) if footnote else None
+        self._canvas = self.size.width, self.rich_style  # each is slow to ask for
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        width, line = self.size.width, self.top + y
+        (width, base), line = self._canvas, self.top + y
         rows = self.rows_to(line + 1)
-        text = rows[line] if line < len(rows) else Text()
-        console, base = self.curator.ink, self.rich_style
-        if text.style and not text.spans:  # Rich leaves a base style to its caller in this case
-            text = Text().append_text(text)
-        return Strip(text.render(console)).adjust_cell_length(width).apply_style(base)
+        segments = rows[line].render(self.curator.ink) if line < len(rows) else ()
+        return Strip(Segment.apply_style(segments, base)).adjust_cell_length(width, base)
 
     def on_resize(self) -> None:
         self.redraw()

@@ -118,7 +118,7 @@ def _freshness(stats: Stats, width: int) -> Chart:
     yield _title("Freshness", "by domain")
     yield [Cell(row(*(row((sign, style), (f" {age} ", "muted")) for age, sign, style in _AGES)))]
     for ages in (stats.freshness, *stats.domains[: _MOST_ROWS - 1]):
-        name = "all" if ages is stats.freshness else ages.domain or "no domain"
+        name = "all" if ages is stats.freshness else ages.domain
         counts = _counts(ages)
         parts = [
             (count, sign, style) for count, (_, sign, style) in zip(counts, _AGES, strict=True)
@@ -154,7 +154,7 @@ def _reviewed(stats: Stats, width: int) -> Chart:
 
 def _decisions(stats: Stats, width: int) -> Chart:
     counts = [bar.count for bar in stats.decisions]
-    yield _title("Decisions", f"{sum(counts):,} in {len(counts)} days, {counts[-1]:,} today")
+    yield _title("Notes decided", f"{sum(counts):,} in {len(counts)} days")
     each = width // len(counts)
     levels = (_LEVELS[max(round(8 * count / max(*counts, 1)), 1)] for count in counts)
     days = (

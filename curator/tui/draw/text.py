@@ -22,13 +22,9 @@ def row(*parts: str | Text | tuple[str, str]) -> Text:
     """Parts in a row: text, or text and its style."""
     joined = Text(end="")
     for part in parts:
-        joined.append_text(
-            part
-            if isinstance(part, Text)
-            else plain(part)
-            if isinstance(part, str)
-            else plain(*part)
-        )
+        if not isinstance(part, Text):
+            part = plain(part) if isinstance(part, str) else plain(*part)
+        joined.append_text(part)
     return joined
 
 
