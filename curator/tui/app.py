@@ -241,7 +241,8 @@ class CuratorApp(App[None]):
             yield plain(headline, "good")
             yield row()
             for name, count in self.counts.items():
-                key = self.keymap[name if name in SCREENS else "dashboard"]
+                there = "next_pane" if self._showing == "dashboard" else "dashboard"
+                key = self.keymap[name if name in SCREENS else there]
                 yield from [
                     row((f"{key}  ", "key"), f"{name.title()}: {counted(count, 'item')}")
                 ] * bool(count)

@@ -41,7 +41,7 @@ def journal(app: "CuratorApp") -> Reaction:
                     "muted" if entry.plan.target or entry.id in undone else "",
                 ),
             ),
-            f"{entry.by}  {entry.at:%Y-%m-%d %H:%M}",
+            f"{entry.at:%Y-%m-%d %H:%M}  {entry.by}",
             partial(show, entry),
         )
         for entry in app.vault.log(_MOST_ENTRIES)

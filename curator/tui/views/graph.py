@@ -53,7 +53,7 @@ class GraphView(View):
         yield from self.readers
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.reload)
+        self.call_after_refresh(self.curator.in_turn, self.reload)
 
     def visit(self, path: str, *, afresh: bool = False) -> None:
         self._trail = [path] if afresh else [*self._trail, path]
