@@ -63,6 +63,13 @@ def scores(true, found):
     return f"precision {precision:.2f}  recall {recall:.2f}  F1 {f1:.2f}"
 
 
+def print_scores(file, labels, findings):
+    for label, kind in KINDS.items():
+        if true := {pair for pair in labels if labels[pair] == label}:
+            found = {(f.first, f.second) for f in findings if f.kind == kind}
+            print(f"{file.stem:24} {label:10} {scores(true, found)}")
+
+
 def in_fold(pair, labels, fold):
     """A pair that the file does not list is wrong, and counts in one of the halves."""
     return pair in fold if pair in labels else int(pair[0][0], 16) % 2 == 1
@@ -75,10 +82,7 @@ def measure_pairs(file, cache, options):
         fold = held_back(labels)
         findings = [f for f in findings if in_fold((f.first, f.second), labels, fold)]
         labels = {pair: labels[pair] for pair in fold}
-    for label, kind in KINDS.items():
-        if true := {pair for pair in labels if labels[pair] == label}:
-            found = {(f.first, f.second) for f in findings if f.kind == kind}
-            print(f"{file.stem:24} {label:10} {scores(true, found)}")
+    print_scores(file, labels, findings)
     return [f for f in findings if KINDS.get(labels.get((f.first, f.second))) != f.kind]
 
 

@@ -7,8 +7,8 @@ from curator.model.errors import Refused
 from curator.review.detect import inference
 
 DISAGREEING = {
-    "a.md": "The old label printer has been scrapped.",
-    "b.md": "The old label printer is still in daily use.",
+    "a.md": "The bakery accepts cash at both tills.",
+    "b.md": "Both tills at the bakery are card only, so coins are useless.",
 }
 
 

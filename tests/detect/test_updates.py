@@ -74,11 +74,9 @@ def test_a_huge_note_is_read_from_its_start(notes):
     assert (found.first_sentence, found.second_sentence) == (THIRTY, FORTY)
 
 
-PIECES = st.sampled_from(
-    [*"#-|>()[]`:.,\n", "```", "<!--", "-->", "\n\n", "oven", "Rye", "not", "isn't", "before"]
-    + ["0", "30 s", "1.10", "May", "per hour", "İ", "ſ", "\x00", "9" * 400]
-)
-TEXTS = st.lists(PIECES, max_size=25).map(" ".join)
+MARKS = [*"#-|>()[]`:.,\n\x00İſ", "```", "<!--", "-->", "\n\n"]
+WORDS = ["oven", "Rye", "not", "isn't", "before", "0", "30 s", "1.10", "May", "per hour", "9" * 400]
+TEXTS = st.lists(st.sampled_from(MARKS + WORDS), max_size=25).map(" ".join)
 
 
 @settings(deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))

@@ -106,7 +106,7 @@ def test_a_changed_word_is_never_offered_for_merging(notes):
 
 
 def test_the_same_words_around_other_code_are_only_similar(notes):
-    body = "# Reset the till\n\nClose every open sale, then run this from the back office.\n\n```\n{}\n```"
+    body = "# Reset the till\n\nClose each sale, then run this in the back office.\n```\n{}\n```"
     notes.write({"a.md": body.format("till reset"), "b.md": body.format("till wipe --all")})
     assert notes.kinds() == {("a.md", "b.md"): "similar"}
 

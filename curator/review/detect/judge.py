@@ -1,6 +1,5 @@
 """Decide what, if anything, to report about two notes."""
 
-import math
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -15,10 +14,10 @@ from curator.review.detect.pairs import RELATED, Match, Pair
 from curator.review.detect.scorer import Scorers, log_odds
 from curator.review.detect.steps import swapped_step
 
-# The score that makes a contradiction visible, by how many of the two notes are logs.
-_NEEDED_BY_LOGS = (0.45, 0.9, math.inf)
-_LIKELY_DUPLICATE = 0.5
-_FEWEST_WORDS = 12
+_LIKELY = 0.5
+_LIKELY_WITH_MODEL = 0.4
+_LIKELY_AGAINST_A_LOG = 0.9
+_FEWEST_WORDS = 12  # in a titled note, for "nearly the same" to mean something
 _POSSIBLE = 0.25
 _NEARLY_THE_SAME = 0.9
 _TEMPLATE = 8  # wording that more notes than this share is a form they filled in
@@ -45,11 +44,12 @@ class Judge:
             return None
         logs = pair.first.is_log + pair.second.is_log
         clash = self.contradiction(pair)
-        if clash and clash.score >= _NEEDED_BY_LOGS[logs]:
+        likely = _LIKELY_AGAINST_A_LOG if logs else _LIKELY_WITH_MODEL if self._infer else _LIKELY
+        if clash and logs < 2 and clash.score >= likely:
             return _verdict(pair, clash, "contradiction", clash.match.alignment.reason)
         if not logs and (verdict := self._as_wholes(pair)):
             return verdict
-        if clash and clash.score >= _POSSIBLE:
+        if clash and (clash.score >= _POSSIBLE or clash.features["sole_swap_in_one_frame"]):
             return _verdict(pair, clash, "possible", clash.match.alignment.reason)
         return None
 
@@ -60,7 +60,7 @@ class Judge:
             swapped = Suspicion(pair.overlap, step, {})
             return _verdict(pair, swapped, "contradiction", "the order is reversed")
         repeat = self.duplicate(pair)
-        if repeat and repeat.score >= _LIKELY_DUPLICATE:
+        if repeat and repeat.score >= _LIKELY:
             return _verdict(pair, repeat, "duplicate", "says the same")
         if likeness := _near_sameness(pair):
             similar = Suspicion(likeness, pair.closest, {})
@@ -120,7 +120,8 @@ def _is_comparable(alignment: Alignment) -> bool:
     change = alignment.changes[0]
     if change.kind not in ("name", "word"):
         return True
-    is_loose = not change.anchors and max(map(len, alignment.unmatched)) > len(alignment.shared)
+    spare = max(map(len, alignment.unmatched))
+    is_loose = spare > len(alignment.shared) * (3 if change.anchors else 1)
     hedges = [not side.words.isdisjoint(HEDGES) for side in (alignment.first, alignment.second)]
     return not is_loose and hedges[0] == hedges[1]
 

@@ -116,7 +116,7 @@ class Pair:
 
     @property
     def shares_only_filler(self) -> bool:
-        """Whether sentences that both have, under other titles, are most of what makes them alike."""
+        """Whether their titles differ and little but common sentences makes them alike."""
         return bool(self._agreed) and not self.has_one_title and self.own_overlap < 0.6
 
     @property
