@@ -30,7 +30,7 @@ def changes(root: Path, warn: Callable[[str], None]) -> Iterator[frozenset[str]]
             with suppress(FileNotFoundError):  # a folder went while the watches were being set
                 yield from _until_folders_change(root)
         cause = "the vault's folder is gone"
-    except (OSError, RuntimeError) as error:
+    except (OSError, RuntimeError, UnicodeError) as error:
         cause = str(error)
     warn(
         f"The files cannot be watched ({cause}), so curator looks every {_POLL_SECONDS} s instead."

@@ -29,7 +29,6 @@ def repository(folder):
         folder.note(path, title=f'"{path}"')
     folder.note("skills/deploy/SKILL.md", name="deploy", description="Deploy")
     folder.write("skills/deploy/run.sh", "echo deployed\n")
-    folder.write(".gitignore", "/private/\n")
     git(folder, "init", "-q")
     git(folder, "add", ".")
     git(folder, "commit", "-qm", "Start")
@@ -67,10 +66,13 @@ def test_a_note_that_was_never_committed_is_added_where_it_went(repository, stag
     assert git(repository, "status", "--porcelain") == []
 
 
-def test_an_ignored_note_is_not_committed_even_after_a_move(repository):
+@pytest.mark.parametrize("rules", [".gitignore", ".git/info/exclude"])
+def test_an_ignored_note_is_not_committed_even_after_a_move(repository, rules):
+    repository.write(rules, "a bad pattern\\\n/private/\n")
+    before = git(repository, "status", "--porcelain")
     repository.note("private/k-a.md", id="k-a", type="observation")
     assert repository.vault.commit([repository.vault.archive("k-a")]) is None
-    assert git(repository, "status", "--porcelain") == []
+    assert git(repository, "status", "--porcelain") == before
 
 
 def test_a_vault_inside_a_larger_repository(repository):

@@ -157,6 +157,11 @@ def test_without_watches_it_says_so_and_polls(folder, monkeypatch):
     assert "watch limit reached" in warning
 
 
+def test_a_folder_name_that_is_not_text_does_not_end_the_following(folder):
+    folder.write("caf\udce9/a.md", "Text.\n")
+    assert next(watch.changes(folder.root, print)) == watch.EVERYTHING
+
+
 @pytest.mark.skipif(not watch._BY_FOLDER, reason="other systems watch the root alone")
 def test_no_watch_is_spent_on_git_or_beyond_a_link(folder, tmp_path):
     for path in ("notes/a.md", ".git/objects/ab/cd", "node_modules/x/README.md"):
