@@ -85,10 +85,12 @@ def test_dates_count_from_today(demo, keys):
 
 
 def test_a_folder_with_files_is_refused_and_left_alone(tmp_path):
-    (tmp_path / "mine.md").write_bytes(b"mine")
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    (folder / "mine.md").write_bytes(b"mine")
     with pytest.raises(Refused, match="not an empty folder"):
-        write_demo(tmp_path, TODAY)
-    assert files_of(tmp_path) == {Path("mine.md"): b"mine"}
+        write_demo(folder, TODAY)
+    assert files_of(folder) == {Path("mine.md"): b"mine"}
 
 
 @pytest.mark.parametrize("destination", ["file", "file/below"])

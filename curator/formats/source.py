@@ -117,4 +117,4 @@ def word_of(value: Value) -> str:
     """A one-word value in lower case, however it is dressed: `Accepted`, `{ accepted }`."""
     if isinstance(value, dict) and len(value) == 1 and None in value.values():
         value = next(iter(value))
-    return value.strip(" \n{}“”‘’\"'*`.").lower() if isinstance(value, str) else ""
+    return value.strip(" \n{}“”‘’\"'*_`.").lower() if isinstance(value, str) else ""

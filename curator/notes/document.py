@@ -16,6 +16,7 @@ _MERGE_MARKERS = re.compile(r"^<{7}(?: .*)?\r?$", re.MULTILINE)
 _ANY_MERGE_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})", re.MULTILINE)
 _UNMERGED = "it holds the markers of an unfinished merge conflict"
 _DRESSED_STATUS = re.compile(r"^(?:[^\w\s]\S* ?)?status\W*[:=]", re.IGNORECASE | re.MULTILINE)
+_PROSE = re.compile(r"\n[ \t\r]*\n(?:#.*\n|[ \t\r]*\n)*+[^\s#\-\]}]")
 _READ_KEY = re.compile(NOTE_KEY)
 
 
@@ -121,6 +122,8 @@ def _faulty(document: Document, span: Span, fault: str) -> None:
     key, lost = span.reading.key, span.reading.lost
     if marker := _ANY_MERGE_MARKER.search(document.block):
         raise Unreadable(_UNMERGED, document.line_at(marker.start()))
+    if _PROSE.search(document.lines_of(span)) and not _keys_follow(document, span):
+        raise Unreadable("frontmatter runs into the text: a closing --- is missing")
     message = f"{key or 'frontmatter'} is not valid YAML: {fault}"
     holds_status = key in ("status", "review_status") or _DRESSED_STATUS.search(
         document.lines_of(span)
@@ -128,6 +131,12 @@ def _faulty(document: Document, span: Span, fault: str) -> None:
     if lost and holds_status:  # without it, a draft would read as live
         raise Unreadable(message, document.line_at(span.start))
     _report(document, span, message, repairable=not lost)
+
+
+def _keys_follow(document: Document, span: Span) -> bool:
+    """Whether paragraphs in a span are one long value, since a note's usual keys go on after it."""
+    later = (other for other in document.spans if other.start > span.start)
+    return any(_READ_KEY.fullmatch(other.reading.key) for other in later)
 
 
 def _one_mapping(block: str) -> dict[str, Value]:

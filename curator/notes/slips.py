@@ -110,16 +110,26 @@ def _value(raw: str, key: str, aliased: bool) -> str:
     """One line's value, quoted if it needs to be, with its comment kept."""
     if not raw or re.match(r"#(?:[\s#]|$)", raw):
         return raw
-    misread = MISREAD.search(f": {raw}") and not TOKEN_KEY.fullmatch(key)
-    if raw[0] in "\"'" or (aliased and raw[0] in "&*") or raw.startswith("!!"):
-        misread = False
-    if raw[0] == "[" and not raw.startswith("[[") and not re.search(r"[\[,]\s*\[\[", raw):
-        misread = False
-    if not misread and not raw.startswith("[[") and (_is_valid(raw) or (aliased and raw[0] == "*")):
+    raw = re.sub(r"\t(?=\s*#)", " ", raw)
+    is_alias = aliased and raw[0] == "*"
+    if not _is_misread(raw, key, aliased) and (is_alias or _is_valid(raw)):
         return raw
     comment = _COMMENT.search(raw)
     text = raw[: comment.start()] if comment else raw
     return yaml.spell(_meant(text, key)) + (comment[0] if comment else "")
+
+
+def _is_misread(raw: str, key: str, aliased: bool) -> bool:
+    """Whether a parser, if it took this value at all, would read something else than was meant."""
+    if raw.startswith("[["):
+        return True
+    if raw[0] in "\"'" or (aliased and raw[0] in "&*") or raw.startswith("!!"):
+        return False
+    if raw[0] == "[" and not re.search(r"[\[,]\s*\[\[", raw):
+        return False
+    if TOKEN_KEY.fullmatch(key):
+        return raw[0] == "#" and key in ("id", "status") and " " not in raw
+    return MISREAD.search(f": {raw}") is not None
 
 
 def _is_valid(raw: str) -> bool:

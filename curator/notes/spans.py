@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from curator.notes import slips, yaml
-from curator.notes.limits import Unreadable
 from curator.notes.yaml import Anchors, Value
 
 NOTE_KEY = (
@@ -17,7 +16,6 @@ _MISINDENTED = re.compile(rf"\n(?=[ \t]+(?:{NOTE_KEY}|[a-z]+_[a-z_]+|aliases|rel
 _HAS_ITS_VALUE = re.compile(r"[^\n]*?:[ \t]+[^\s|>#].*|.*(?:\n[ \t]*- [^\n:]*)+")
 _STRAY = re.compile(r"\n(?=//|<!--|```|~~~)")
 _KEY_LINE = re.compile(r"^([ \t]*)[^\s#\-\]}][^\n:：]*[:：]", re.MULTILINE)
-_PROSE = re.compile(r"\n[ \t]*\n(?:#.*\n|[ \t]*\n)*[^\s#\-\]}]")
 _OPENS = re.compile(r"""[^\n:]*: +["'\[{]""")
 _MOST_LINES_REJOINED = 40
 
@@ -39,7 +37,7 @@ class Span(NamedTuple):
 @lru_cache(maxsize=1024)
 def canonical(key: str) -> str:
     """`lastVerified`, `Last-Verified` and `last_verified` are one key."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key.strip("\"'"))
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key.strip("\"' \xa0"))
     return re.sub(r"[- ]", "_", words).lower()
 
 
@@ -134,8 +132,6 @@ def read(text: str, anchors: Anchors | None) -> Reading:
             return Reading(key, value)
     except yaml.Invalid as error:
         fault = str(error)
-        if _PROSE.search(text):
-            raise Unreadable("frontmatter runs into the text: a closing --- is missing") from None
     for rewritten in slips.mended(text, key, head.end(), aliased=anchors is not None):
         try:
             meant = _value_of(rewritten, anchors)

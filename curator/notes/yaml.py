@@ -17,9 +17,9 @@ NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 # The native parser types its scalars, expands aliases and recurses. It only gets text where
 # none of that can matter; the rest goes through ruamel.yaml's events.
-_NOT_FOR_NATIVE = re.compile(r"[&*!?\t\x00-\x08\x0b-\x1f\x7f-\x9f]|(?:- +){8}| {48}")
+_NOT_FOR_NATIVE = re.compile(r"[&*!?\t\x00-\x08\x0b-\x1f\x7f-\x9f]|:[,\]}]|(?:- +){8}| {48}")
 _LOSSY_WHEN_TYPED = re.compile(
-    r"(?<![\w.:/+-])(?:[+-]?\.\w|\+\d|-0|-?0[\w]|-?\d[\d.]*[eE_]|-?\d+\.(?:\d*0)?(?!\d)"
+    r"(?<![\w.:/+-])(?:[+-]?(?:\.\w|_)|\+\d|-0|-?0[\w]|-?\d[\d.]*[eE_]|-?\d+\.(?:\d*0)?(?!\d)"
     r"|-?0\.0000|-?[\d.]{16}|True|TRUE|False|FALSE)"
 )
 _NEEDS_QUOTES = re.compile(

@@ -51,9 +51,8 @@ class Neighbourhood:
         """The note's state, with other notes' claims taken into account."""
         note = self.note
         if self.claimants:
-            admitted = FORMATS[note.format].yields_to_claims or self.targets(
-                relations.SUPERSEDED_BY
-            )
+            yields = FORMATS[note.format].yields_to_claims
+            admitted = yields or self.targets(relations.SUPERSEDED_BY)
             undisputed = not note.reviewed and not self.in_cycle()
             return State.SUPERSEDED if admitted and undisputed else State.CHALLENGED
         if (

@@ -48,9 +48,7 @@ def items_of(
     note = around.note
     pairs = list(_pairs(around, findings))
     found = [*pairs, *_replacements(around), *_problem(around)]
-    if note.state in WAITING and not any(
-        item.kind == "sync-copy" and item.notes[1] == note.path for item in pairs
-    ):
+    if note.state in WAITING and not (_is_copy(note) and any(p.kind == "sync-copy" for p in pairs)):
         found.append(waiting_item(note, around.targets(relations.AMENDS, relations.SUPERSEDES)))
     if note.state in SERVED:
         found += (item for signal in note.signals for item in _signalled(around, signal, now))
@@ -89,12 +87,11 @@ def _item(kind: str, notes: tuple[Note, ...], reason: str, **details: Any) -> It
 
 def waiting_item(note: Note, targets: list[Note]) -> Item:
     kind = "new" if note.state is State.INBOX else "delta" if note.delta else "note"
-    reason = note.reason
-    if targets and not note.delta:
-        reason = "; ".join(filter(None, (f"replaces {listed(t.name for t in targets)}", reason)))
-    reason = reason or (
-        f"by {note.author}" if note.author else "unfiled" if kind == "new" else "proposed"
+    replaces = f"replaces {listed(t.name for t in targets)}" if targets and not note.delta else ""
+    reason = "; ".join(filter(None, (replaces, note.reason))) or (
+        note.author and f"by {note.author}"
     )
+    reason = reason or ("unfiled" if kind == "new" else "proposed")
     # Among equals, the one that has waited longest is first.
     urgency = _URGENCY.get(kind, 0) - (note.created or 0) / (100_000 * DAY)
     return _item(
@@ -161,12 +158,10 @@ def _flagged(around: Neighbourhood) -> Item:
     challengers = around.targets(relations.CHALLENGED_BY)
     if fallen:
         reason = "rests on " + listed(f"{note.name} ({note.state})" for note in fallen)
+    elif challengers:
+        reason = f"challenged by {listed(note.name for note in challengers)}"
     else:
-        reason = (
-            f"challenged by {listed(n.name for n in challengers)}"
-            if challengers
-            else "flagged for review"
-        )
+        reason = "flagged for review"
     related = dict.fromkeys(note.path for note in fallen + challengers)
     return _item("flagged", (around.note,), reason, related=tuple(related))
 

@@ -11,6 +11,7 @@ from curator.model.words import keywords, slug
 from curator.review.workspace import Workspace
 
 _MOST_WORDS = 400
+_TYPES = (*BANK_FOLDERS, "decision", "fact", "workflow", "exception")
 
 
 def hints_for(space: Workspace, note: Note, body: str) -> Hints:
@@ -62,13 +63,6 @@ def completion(space: Workspace, key: str, start: str) -> str | None:
         )
         return next((f for f in folders if not f.endswith(".md") and space.tree.is_folder(f)), None)
     if key == "type":
-        return next(
-            (
-                kind
-                for kind in (*BANK_FOLDERS, "decision", "fact", "workflow", "exception")
-                if kind.startswith(start)
-            ),
-            None,
-        )
+        return next((kind for kind in _TYPES if kind.startswith(start)), None)
     kind = {"domain": "domain", "entities": "entity", "tags": "tag", "origin": "origin"}.get(key)
     return space.index.label_starting(kind, start) if kind else None

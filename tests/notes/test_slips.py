@@ -80,12 +80,15 @@ SPELLED = [
     ("title: Ramp # ask Jo", "Ramp"),
     ("title: Order #7: late # ask Jo", "Order #7: late"),
     ("title:\tRamp", "Ramp"),
+    ("title: Ramp\t# ask Jo", "Ramp"),
+    ("title\xa0: Ramp", "Ramp"),
     ("title:Ramp", "Ramp"),
     ("title：Ramp", "Ramp"),
     ("title:\xa0Ramp", "Ramp"),
     ("title : Ramp", "Ramp"),
     ("TITLE: Ramp", "Ramp"),
     ("title: A ramp that\nwraps", "A ramp that wraps"),
+    ("title: One part.\n\nAnother part.", "One part. Another part."),
     ("title: |\nnot indented", "not indented"),
     ("title: Ramp\ntitle: Ramp", "Ramp"),
     ("id: r\n  title: Ramp", "Ramp"),
@@ -234,6 +237,17 @@ def test_one_bad_value_costs_only_itself(read, lines, cause):
     [problem] = note.problems
     assert problem.line == 3
     assert cause in problem.message
+
+
+@pytest.mark.parametrize(
+    "value", ["DRAFT", "“draft”", "**draft**", "_draft_", "#draft", "draft\t# for now", "\n  draft"]
+)
+def test_a_dressed_status(read, value):
+    text = f"---\nstatus: {value}\n---\n"
+    assert read(text).state == "proposed"
+    editor = Editor(text)
+    editor.set("status", "accepted")
+    assert (read(editor.text).state, editor.document.problems) == ("live", [])
 
 
 def test_a_stray_line_does_not_join_the_status(read):

@@ -3,64 +3,65 @@
 import posixpath
 
 from curator.formats.changeset import Draft
+from curator.formats.reading import relation_of
 from curator.model import relations
 from curator.model.errors import Refused
-from curator.model.note import IN_PLAY, RETIRED, SERVED, State
+from curator.model.note import IN_PLAY, RETIRED, SERVED, Note, State
 from curator.model.words import fold
 from curator.notes import values
 from curator.notes.version import REVIEW_KEYS
 from curator.notes.yaml import Value
-from curator.review.decisions import retiring
+from curator.review.decisions import playbooks, retiring
 from curator.review.decisions.case import Case
 
+_RIVALRIES = (relations.SUPERSEDES, relations.CONTRADICTS)
 _ONLY_IN_ITS_SCOPE = ("supersedes", "contradicts", "challenged_by", *sorted(REVIEW_KEYS))
 _ONLY_IN_ITS_PROJECT = ("project", "evidence", "source-experiments", "links", "refs", "last-ref")
 
 
 def retract(case: Case, origin: str) -> None:
-    contributed = case.index.labelled("origin", origin)
-    drafts = [case.changes.open(note.path) for note in contributed if note.own_state in IN_PLAY]
-    drafts = [d for d in drafts if fold(origin) in map(fold, (*d.note.origins, d.note.author))]
-    drafts = [
-        d
-        for d in drafts
-        if fold(origin) not in (fold(str(o)) for o in d.items("retracted_sources"))
-    ]
+    drafts = _contributed(case, origin)
     if not drafts:
         raise Refused(f"no note in use comes from {origin!r}")
     unsupported = [draft for draft in drafts if not _has_other_support(draft, origin)]
+    reason = case.decision.reason or f"{origin} was retracted"
     for draft in drafts:
         if draft in unsupported:
-            retiring.retire(
-                case,
-                draft,
-                State.ARCHIVED,
-                reason=case.decision.reason or f"{origin} was retracted",
-            )
+            retiring.retire(case, draft, State.ARCHIVED, reason=reason)
         else:
             case.concern(draft)
-            draft.add(
-                "retracted_sources",
-                next((o for o in draft.note.origins if fold(o) == fold(origin)), origin),
-            )
-    pending, visited = list(unsupported), set[str]()
+            draft.add("retracted_sources", _as_spelled(draft.note, origin))
+    _bring_back_displaced(case, unsupported, origin)
+
+
+def _as_spelled(note: Note, origin: str) -> str | None:
+    """The origin as the note spells it, if the note comes from it."""
+    return next((name for name in (*note.origins, note.author) if fold(name) == fold(origin)), None)
+
+
+def _contributed(case: Case, origin: str) -> list[Draft]:
+    notes = (note for note in case.index.labelled("origin", origin) if note.own_state in IN_PLAY)
+    drafts = (case.changes.open(note.path) for note in notes)
+    return [
+        draft
+        for draft in drafts
+        if (name := _as_spelled(draft.note, origin))
+        and name not in draft.items("retracted_sources")
+    ]
+
+
+def _bring_back_displaced(case: Case, archived: list[Draft], origin: str) -> None:
+    pending, visited = list(archived), set(case.judged)
     while pending:
-        newer = pending.pop()
-        for note in case.around(newer).predecessors():
-            if (
-                note.own_state is not State.SUPERSEDED
-                or note.path in case.judged
-                or note.path in visited
-            ):
+        for note in case.around(pending.pop()).predecessors():
+            if note.own_state is not State.SUPERSEDED or note.path in visited:
                 continue
             visited.add(note.path)
             older = case.changes.open(note.path)
-            if fold(origin) in map(fold, note.origins) and not _has_other_support(older, origin):
+            successors = case.around(older).successors()
+            if _as_spelled(note, origin) and not _has_other_support(older, origin):
                 pending.append(older)  # it stays retired, but what it displaced may come back
-            elif all(
-                n.path in case.retired or n.state in RETIRED
-                for n in case.around(older).successors()
-            ):
+            elif all(n.path in case.retired or n.state in RETIRED for n in successors):
                 retiring.restore(case, older, f"what superseded it came from {origin}")
 
 
@@ -94,13 +95,9 @@ def promote(case: Case, draft: Draft) -> None:
         raise Refused(f"the shared scope has a {unit} already")
     new = case.changes.create(wanted, draft.text)
     case.changes.copies.append((note.path, new.path))
+    playbooks.warn_of_siblings(case, draft)
     new.remove(*_ONLY_IN_ITS_SCOPE, *(_ONLY_IN_ITS_PROJECT if in_project else ()))
-    new.discard(
-        "links",
-        lambda link: (
-            values.text_in(link, "relation") in (relations.SUPERSEDES, relations.CONTRADICTS)
-        ),
-    )
+    new.discard("links", lambda link: relation_of(link) in _RIVALRIES)
     if note.id_line and (
         in_project or case.index.sharing("declared_id", fold(note.name), new.current())
     ):

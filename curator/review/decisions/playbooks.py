@@ -18,6 +18,11 @@ def require_skill(draft: Draft) -> None:
         raise Refused(f"{draft.note.name} is no skill")
 
 
+def _text(draft: Draft) -> str:
+    """The body as skill-tree keeps it."""
+    return draft.body.replace("\r\n", "\n").strip()
+
+
 def history(draft: Draft) -> list[SkillVersion]:
     """Oldest first. The current version is the file's text, whatever was kept under its number."""
     require_skill(draft)
@@ -34,15 +39,7 @@ def history(draft: Draft) -> list[SkillVersion]:
         if v.version != current
     ]
     changelog = kept[current].changelog if current in kept else ""
-    found.append(
-        SkillVersion(
-            current,
-            str(draft.get("date") or ""),
-            changelog,
-            draft.body.replace("\r\n", "\n").strip(),
-            True,
-        )
-    )
+    found.append(SkillVersion(current, str(draft.get("date") or ""), changelog, _text(draft), True))
     return sorted(found, key=lambda version: skilltree.semver(version.version) or ())
 
 
@@ -60,7 +57,7 @@ def rollback(case: Case, draft: Draft) -> None:
         )
     case.judge(draft)
     lead = draft.body[: len(draft.body) - len(draft.body.lstrip("\r\n"))]
-    if str(old.get("instructions", "")) != draft.body.replace("\r\n", "\n").strip():
+    if str(old.get("instructions", "")) != _text(draft):
         draft.set_body(f"{lead}{old.get('instructions', '')}\n")
     if old.get("description") and old["description"] != str(draft.get("description")).strip():
         draft.set("description", str(old["description"]))
@@ -81,17 +78,17 @@ def fork(case: Case, draft: Draft) -> None:
     new = case.changes.create(f"{unit}/{FILE_NAME}", draft.text)
     case.changes.copies.append((draft.path, new.path))
     new.remove("parentVersion", "derivedFrom", "supersedes", "loadout", *sorted(REVIEW_KEYS))
-    for key, value in (
-        ("name", name),
-        ("version", "1.0.0"),
-        ("status", "draft"),
-        ("date", case.changes.today),
-    ):
+    fresh = {"name": name, "version": "1.0.0", "status": "draft", "date": case.changes.today}
+    for key, value in fresh.items():
         new.set(key, value, bare=True)
     new.add("derivedFrom", draft.note.name, block=True)
     skilltree.keep_version(new, f"Forked from {draft.note.name}")
     case.concern(new)
-    if others := [
-        n for n in case.changes.tree.names_in(folder) if n != FILE_NAME and not n.startswith(".")
-    ]:
+    warn_of_siblings(case, draft)
+
+
+def warn_of_siblings(case: Case, copied: Draft) -> None:
+    """A copy of a skill is made without the files that lie beside it."""
+    names = case.changes.tree.names_in(copied.format.unit(copied.path))
+    if others := [name for name in names if name != FILE_NAME and not name.startswith(".")]:
         case.changes.notice(f"Only {FILE_NAME} is copied, not {listed(others)}.")
