@@ -12,8 +12,8 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=3
 
 scalars = st.one_of(
     st.sampled_from(
-        "0123 1.10 1e3 0x1F 0o7 +1 -0 .5 5. 1_000 _0 a: .inf .NaN True false no ~ null 2026-03-04 10:00 "
-        "2026-03-04T10:00:00Z 0.00001 12345678901234567890 'q' \"q\\n\" a:b é".split()
+        "0123 1.10 1e3 0x1F 0o7 +1 -0 .5 5. 1_000 _0 a: .inf .NaN True false no ~ null 2026-03-04 "
+        "10:00 2026-03-04T10:00:00Z 0.00001 12345678901234567890 'q' \"q\\n\" a:b é".split()
     ),
     st.text("019.-+exE_:", min_size=1, max_size=6),
     st.text("ab1 .,/()'+%-", min_size=1, max_size=6),
