@@ -33,11 +33,11 @@ PROSE_WEIGHT = 1
 ONE_SIDED_WEIGHT = 0.2  # of a file with no conflicts, or its style alone would mean "no conflict"
 RIDGE = 0.5
 AGAINST = re.compile(
-    r"also_|spare_|any_|lone_|one_|crowd|note_length|title_(?!overlap)|thin_|topic|sibling_|second_"
+    r"also_|spare_|any_|lone_|one_|crowd|note_length|title_(?!overlap)|thin_|topic|pronoun_|sibling_|second_"
     r"|headings_|code_|labelled|no_change|\w+_in_subject|\w+_at_start|value_(bound|is_approx|is_period)"
 )
 IN_FAVOUR = re.compile(
-    r"sole_|denies_|in_order|on_topic|matched_|shared_|agreed_|note_coverage|own_|wording|\w+_anchors"
+    r"sole_|denies_|negation_is_direct|in_order|on_topic|matched_|shared_|agreed_|note_coverage|own_|wording|\w+_anchors"
 )
 ROUNDS = 3
 UNFITTED = Scorer(0, {"matched_least": 1, "is_value": 1, "is_negation": 1, "no_change": -1})

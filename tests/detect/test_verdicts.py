@@ -111,6 +111,13 @@ def test_the_same_words_around_other_code_are_only_similar(notes):
     assert notes.kinds() == {("a.md", "b.md"): "similar"}
 
 
+def test_one_changed_fact_is_found_in_long_notes(notes):
+    for path, subject, seconds in (("a.md", "oven", 30), ("b.md", "van", 45)):
+        filler = " ".join(f"See {subject}{n} and {subject}{n}b." for n in range(100))
+        notes.write({path: f"# The {subject}\n\n{filler} {TIMEOUT.format(seconds)}"})
+    assert [found.reason for found in notes.visible()] == ["30 seconds → 45 seconds"]
+
+
 def test_two_trials_are_history(notes):
     notes.write({f"experiments/{seconds}.md": TIMEOUT.format(seconds) for seconds in (30, 45)})
     assert [found.kind for found in notes.detector.findings(notes.paths)] == ["possible"]

@@ -145,8 +145,14 @@ class _Side:
         return [term for term, matched in zip(self.terms, self.matched, strict=True) if matched]
 
     def first_denied(self, shared: frozenset[str]) -> str | None:
+        """The first shared term that the sentence denies, and does not also affirm."""
         pairs = zip(self.terms, self.tokens, strict=True)
-        return next((term for term, token in pairs if token.negation and term in shared), None)
+        denied = shared - {term for term, token in pairs if not token.negation}
+        return next((term for term in self.terms if term in denied), None)
+
+    def denies_any(self, shared: frozenset[str]) -> bool:
+        pairs = zip(self.terms, self.tokens, strict=True)
+        return any(token.negation and term in shared for term, token in pairs)
 
     def opposite_terms(self) -> set[str]:
         return {term for term, opposite in zip(self.terms, self.opposites, strict=True) if opposite}
@@ -240,12 +246,12 @@ def _loose_change(first: _Side, second: _Side) -> list[Change]:
 
 def _polarity_changes(first: _Side, second: _Side, shared: frozenset[str]) -> list[Change]:
     opposed = sorted((first.opposite_terms() ^ second.opposite_terms()) & shared)
-    denied = [term for side in (first, second) if (term := side.first_denied(shared))]
+    denying = [side for side in (first, second) if side.denies_any(shared)]
     changes = [Change("opposite", first.run_of(term), second.run_of(term)) for term in opposed]
-    if len(denied) == 1:
+    if len(denying) == 1 and (denied := denying[0].first_denied(shared)):
         if len(changes) == 1 and not changes[0].first.modifies_right:
             return []  # "not allowed" is "forbidden"
-        changes.insert(0, Change("negation", first.run_of(denied[0]), second.run_of(denied[0])))
+        changes.insert(0, Change("negation", first.run_of(denied), second.run_of(denied)))
     return changes
 
 

@@ -12,6 +12,7 @@ from curator.review.detect.terms import term_id, terms_of
 from curator.review.detect.tokens import Token, parse
 
 Features = dict[str, float]
+_LONG_ENOUGH = 0.5  # on the log scale of `note_length`
 _SUPERLATIVE = re.compile(
     r"\bthe (?:(?!request|latest|interest|manifest|harvest|forest)\w{3,}est|best|most|only)\b"
 )
@@ -43,7 +44,11 @@ def _combinations(seen: Features, alignment: Alignment, crowd: int) -> Features:
     in_subject = has("swap_at_start") or seen.get("value_in_subject") == 1
     off_topic = has("title_foreign_least") and seen["titles_compared"] < 2
     is_plain = is_sole and not off_topic and not in_subject
+    # Long notes meet by chance, but hardly in a whole sentence that differs in one fact.
+    is_bare_fact = is_sole and not (is_swap or in_subject or has("spare_most", "labelled"))
+    longest = _LONG_ENOUGH if is_bare_fact and len(alignment.shared) > 2 else math.inf
     return {
+        **{name: min(seen[name], longest) for name in ("note_length_least", "note_length_most")},
         "sole_fact": is_sole and not is_swap,
         "sole_swap_in_predicate": is_sole and is_swap and not has("swap_in_subject"),
         "sole_swap_in_one_frame": is_sole and seen.get("swap_anchors") == 2 and not in_subject,

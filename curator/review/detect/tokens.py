@@ -81,7 +81,7 @@ def parse(written: str) -> Sentence:
             lead.append(word)
             after_verb = after_verb or word in lexicon.AUXILIARIES or word == ":"
             if word in lexicon.NEGATIONS:
-                negation, reach = word, _NEGATION_REACH
+                negation, reach = word, 1 if word == "non" else _NEGATION_REACH
             elif not word.isalnum() or (word in lexicon.CONJUNCTIONS and word != "or"):
                 negation = ""
             continue
