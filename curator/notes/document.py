@@ -179,4 +179,6 @@ def spelling(document: Document, span: Span) -> str:
 
 
 def _report(document: Document, span: Span, message: str, *, repairable: bool) -> None:
+    if len(document.problems) >= limits.FAULTS:
+        raise Unreadable(f"frontmatter has more than {limits.FAULTS} faults")
     document.problems.append(Problem(document.line_at(span.start), message, repairable))

@@ -3,6 +3,7 @@
 NOTE_BYTES = 10 * 1024 * 1024
 FRONTMATTER_CHARACTERS = 256 * 1024
 NESTING = 64
+FAULTS = 100  # in one frontmatter
 EXPANDED_VALUES = 300_000  # what aliases may unfold one key to
 
 

@@ -28,7 +28,7 @@ _HEADING = re.compile(r"^(#{1,6})[ \t\xa0]++(\S.*+)", re.MULTILINE)
 _UNDERLINED = re.compile(r"\s*+([^\s#].*+)\n=+[ \t\r]*$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BANNER = re.compile(
-    r"<!-- proposed-update:BEGIN ?(?P<name>[^\n]*?) ?-->"
+    r"<!-- proposed-update:BEGIN ?(?>(?P<name>[^\n]{0,500}?) ?-->)"
     r"(?P<text>(?:(?!<!-- proposed-update:BEGIN).)*?)"
     r"<!-- proposed-update:END -->[ \t]*(?:\r?\n)*",
     re.DOTALL,

@@ -110,7 +110,7 @@ def _value(raw: str, key: str, aliased: bool) -> str:
     """One line's value, quoted if it needs to be, with its comment kept."""
     if not raw or re.match(r"#(?:[\s#]|$)", raw):
         return raw
-    raw = re.sub(r"\t(?=\s*#)", " ", raw)
+    raw = re.sub(r"(?<!\s)\s+#", lambda gap: gap[0].replace("\t", " "), raw)
     is_alias = aliased and raw[0] == "*"
     if not _is_misread(raw, key, aliased) and (is_alias or _is_valid(raw)):
         return raw

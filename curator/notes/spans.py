@@ -11,13 +11,14 @@ NOTE_KEY = (
     r"(?i:title|id|status|type|tags|confidence|summary|created|updated|date|last_verified"
     r"|freshness_days|supersedes|superseded_by)"
 )
-_SIMPLE = re.compile(r"([A-Za-z_][\w-]*): +([A-Za-z0-9][\w .,/()'+%-]*?(?::\d[\w.:+-]*)?) *")
+_SIMPLE = re.compile(r"([A-Za-z_][\w-]*): +([A-Za-z0-9][\w .,/()'+%-]*?(?::\d[\w.:+-]*)?)(?<! ) *")
 _MISINDENTED = re.compile(rf"\n(?=[ \t]+(?:{NOTE_KEY}|[a-z]+_[a-z_]+|aliases|related):(?:\s|$))")
 _HAS_ITS_VALUE = re.compile(r"[^\n]*?:[ \t]+[^\s|>#].*|.*(?:\n[ \t]*- [^\n:]*)+")
 _STRAY = re.compile(r"\n(?=//|<!--|```|~~~)")
 _KEY_LINE = re.compile(r"^([ \t]*)[^\s#\-\]}][^\n:：]*[:：]", re.MULTILINE)
 _OPENS = re.compile(r"""[^\n:]*: +["'\[{]""")
 _MOST_LINES_REJOINED = 40
+_SHORT = 200  # characters
 
 
 class Reading(NamedTuple):
@@ -60,13 +61,15 @@ def split(block: str) -> list[Span]:
     chunks.reverse()
     while chunks:
         chunk = chunks.pop()
+        if anchors is None and len(chunk) < _SHORT and (reading := _read_clean(chunk)):
+            spans.append(Span(start, start + len(chunk), reading))
+            start += len(chunk) + 1
+            continue
         text = chunk.removesuffix("\r")
         if "\n" in chunk or not chunk[:1].isalpha():
             text = _without_trailing_comments(chunk)
         if text.strip() and text.lstrip()[0] != "#":
-            plain = text.replace("\r\n", "\n")
-            short = anchors is None and len(plain) < 160
-            reading = _read_common(plain) if short else read(plain, anchors)
+            reading = read(text.replace("\r\n", "\n"), anchors)
             if reading.fault and (recut := _recut(chunk, reading.key, chunks)):
                 chunks += reversed(recut)
                 continue
@@ -91,7 +94,7 @@ def _recut(chunk: str, key: str, following: list[str]) -> list[str]:
     parts = _MISINDENTED.split(chunk)
     if len(parts) > 1 and _HAS_ITS_VALUE.fullmatch(parts[0]):
         return parts
-    if len(parts := _STRAY.split(chunk, maxsplit=1)) > 1 and not _OPENS.match(parts[0]):
+    if len(parts := _STRAY.split(chunk)) > 1 and not _OPENS.match(parts[0]):
         return parts
     first_line, newline, rest = chunk.partition("\n")
     is_whole = slips.TOKEN_KEY.fullmatch(key) and _HAS_ITS_VALUE.fullmatch(first_line)
@@ -112,8 +115,12 @@ def _stray() -> Reading:
 
 
 @lru_cache(maxsize=8192)
-def _read_common(text: str) -> Reading:
-    return read(text, None)
+def _read_clean(chunk: str) -> Reading | None:
+    """A chunk that is a valid key and nothing more. The same ones recur all over a vault."""
+    if not chunk[:1].isalpha() or chunk[-1].isspace() or "#" in chunk or "\r" in chunk:
+        return None
+    reading = read(chunk, None)
+    return None if reading.fault else reading
 
 
 def read(text: str, anchors: Anchors | None) -> Reading:
