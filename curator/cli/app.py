@@ -4,7 +4,6 @@ import os
 import re
 import sys
 from collections import Counter
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,7 +21,6 @@ from curator.cli.common import (
 )
 from curator.model import time
 from curator.model.errors import Refused
-from curator.model.found import Progress
 from curator.model.plan import Entry
 from curator.model.words import counted
 from curator.tui.actions import SCREENS
@@ -30,7 +28,6 @@ from curator.tui.actions import SCREENS
 if TYPE_CHECKING:
     from curator.vault import Vault
 
-_READ_BEFORE_OPENING = 1500  # notes; a larger vault opens after its first batch
 theme_option = click.option(
     "--theme",
     metavar="NAME",
@@ -163,23 +160,12 @@ def _place(root: Path, given: str | None, as_of: datetime | None) -> str:
     return f"as of {as_of:%Y-%m-%d} · {root.name}" if as_of else root.name + above
 
 
-class _LargeVault(Exception):
-    pass
-
-
-def _stop_if_large(progress: Progress) -> None:
-    if progress.total > _READ_BEFORE_OPENING:
-        raise _LargeVault
-
-
 def _run(
     vault: "Vault", place: str, screen: str | None, theme: str | None, *, commit: bool = True
 ) -> None:
     from curator.tui.app import CuratorApp
 
-    if not vault.is_complete():
-        with suppress(_LargeVault):
-            vault.refresh(report=_stop_if_large)
+    vault.read_enough()
     if vault.read_only:  # the past stands still, so there is nothing to follow
         with progress_line() as report:
             vault.detect(report)

@@ -125,6 +125,8 @@ def log(session: Session, ref: str | None, limit: int) -> None:
     vault = session.vault
     if ref:
         events = vault.history(ref)[:limit]
+        if no_git := vault.git_status():
+            warn(f"No commits are shown: {no_git}")
         session.answer(
             events,
             lambda: columns(
@@ -176,7 +178,8 @@ def check(
             if dry_run:
                 Session(vault, as_json, dry_run).carry_out(plan)
                 sys.exit(1)
-            warn(f"{plan.summary} (entry {vault.apply(plan).id})")
+            warn(f"{plan.summary} (entry {(entry := vault.apply(plan)).id})")
+            Session(vault, as_json, dry_run).commit(entry)
             faults = vault.problems(chosen)
         Session(vault, as_json, dry_run).answer(
             faults, lambda: [f"{f.path}:{f.line}: {f.message}" for f in faults]

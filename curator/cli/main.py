@@ -1,5 +1,6 @@
 """The `curator` command: finds the subcommand, and turns every refusal into a message."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -103,6 +104,7 @@ def curator() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing and indexing make many objects, and almost no cycles
     try:
         curator(prog_name="curator")
     except Refused as refusal:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+CONTEXT_KEYS = ("applies_to", "scope", "environment", "context")  # they say where a note holds
 FindingKind = Literal["contradiction", "duplicate", "similar", "possible"]
 
 

@@ -48,7 +48,7 @@ def _lead(space: Workspace, note: Note, other: Note) -> tuple[float, list[str]]:
     mine, others = (n.verified or n.created for n in (note, other))
     if mine and others and (days := days_between(others, mine)):
         points.append(
-            (math.copysign(math.log1p(abs(days) / 14), days), f"{duration(abs(days))} newer")
+            (math.copysign(math.log1p(abs(days) / 60), days), f"{duration(abs(days))} newer")
         )
     return sum(score for score, _ in points), [
         why for score, why in sorted(points, reverse=True) if score > 0.2

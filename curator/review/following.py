@@ -85,6 +85,7 @@ class _Keeper:
 
     def __init__(self, root: Path) -> None:
         self._space = Workspace(root, clock.now)
+        self._space.is_in_use = True
         self._teller = _Teller()
         self._detection_due = threading.Event()
         self._index_version: int | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 
-from curator.model.claims import Passage
+from curator.model.claims import CONTEXT_KEYS, Passage
 from curator.model.errors import Refused
 from curator.model.found import Progress
 from curator.model.note import IN_PLAY, Note
@@ -22,7 +22,6 @@ Report = Callable[[Progress], None]
 DETECTING = "Looking for conflicts"
 _BATCH = 100
 _STATEMENT_KEYS = ("title", "claim", "summary", "description", "exception_summary", "outcome")
-_CONTEXT_KEYS = ("applies_to", "scope", "environment", "context")
 
 
 def ignore(progress: Progress) -> None:
@@ -43,14 +42,14 @@ def refresh(
     db = space.db
     turns = dict(() if backlog else db.run("SELECT name, seq FROM sqlite_sequence"))
     first_run, changed = not space.is_complete(), False
-    for batch in sync.sync(space.index, space.reader(), paths):
+    for batch in sync.sync(space.index, space.tree, space.settings, paths, gently=space.is_in_use):
         changed = changed or batch.changed
-        if first_run and batch.waiting and batch.done < batch.total:
+        if first_run and space.is_in_use and batch.waiting and batch.done < batch.total:
             notes = space.index.notes(batch.waiting).values()
             with db.transaction():
                 space.items.add(raising.waiting_item(note, []) for note in notes)
         report(Progress("Reading", batch.done, batch.total))
-    for done, total in linking.link(space.index, turns.get("unlinked", 0)):
+    for done, total in linking.link(space.index, turns.get("unlinked", 0), gently=space.is_in_use):
         report(Progress("Linking", done, total))
     changed = _settle(space, turns.get("unsettled", 0), report) or changed
     if first_run and "" in paths:
@@ -167,7 +166,7 @@ def _passage(space: Workspace, note: Note) -> Passage:
         with suppress(Refused, Unreadable):  # the next refresh reports it
             document = parse(space.tree.read(note.path, NOTE_BYTES) or "")
             stated = _texts(document, _STATEMENT_KEYS)
-            context = " ".join(_texts(document, _CONTEXT_KEYS))
+            context = " ".join(_texts(document, CONTEXT_KEYS))
             return Passage(note.path, note.scope, stated, without_banners(document.body), context)
     return Passage(note.path, note.scope, (), "")
 

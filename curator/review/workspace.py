@@ -32,6 +32,7 @@ class Workspace:
     def __init__(self, root: Path, clock: Callable[[], datetime]) -> None:
         self.tree = Tree(root)
         self.clock = clock
+        self.is_in_use = False  # a person is at the app, so upkeep must not hold the index for long
         self.config = load_config(self.tree)
         self.settings = self.config.settings
         self.db = Database(cache_folder(root), self._edition())

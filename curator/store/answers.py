@@ -15,6 +15,12 @@ from curator.model.settings import Settings
 from curator.store.database import EACH, Database, each
 
 T = TypeVar("T")
+Answer = tuple[str, str, str, str]  # the folder's parent, the folder, the question, the answer
+
+
+def save(db: Database, answers: list[Answer]) -> None:
+    """An earlier answer stays, since notes that were read then still rest on it."""
+    db.run_many("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?)", answers)
 
 
 class NotedSurroundings(Surroundings):
@@ -26,21 +32,13 @@ class NotedSurroundings(Surroundings):
         answer = self._unsaved[folder, question] = super().about(folder, question)
         return answer
 
-    def save(self, db: Database) -> None:
-        """An earlier answer stays, since notes that were read then still rest on it."""
-        db.run_many(
-            "INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?)",
-            (
-                (
-                    posixpath.dirname(folder),
-                    folder,
-                    f"{ask.__module__}:{ask.__name__}",
-                    repr(answer),
-                )
-                for (folder, ask), answer in self._unsaved.items()
-            ),
-        )
-        self._unsaved.clear()
+    def take_new(self) -> list[Answer]:
+        """The answers given since the last call, as rows."""
+        new, self._unsaved = self._unsaved, {}
+        return [
+            (posixpath.dirname(folder), folder, f"{ask.__module__}:{ask.__name__}", repr(answer))
+            for (folder, ask), answer in new.items()
+        ]
 
     def outdated(self, db: Database, changed: Iterable[str]) -> set[str]:
         """The folders near these paths about which an answer is no longer true."""

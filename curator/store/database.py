@@ -40,11 +40,12 @@ CREATE TABLE links (
     src INT, position INT, dst INT, key TEXT, target TEXT, relation TEXT, layer TEXT, ambiguous INT,
     PRIMARY KEY (src, position)
 ) WITHOUT ROWID;
-CREATE INDEX links_by_dst ON links (dst, relation);
+CREATE INDEX links_by_dst ON links (dst, relation, layer);
 CREATE INDEX links_by_key ON links (key);
 CREATE VIRTUAL TABLE texts USING fts5 (
     title, labels, body, tokenize = 'unicode61 remove_diacritics 2'
 );
+INSERT INTO texts (texts, rank) VALUES ('hashsize', 16000000), ('automerge', 8);
 CREATE TABLE title_words (word TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE items (
     id TEXT PRIMARY KEY, queue TEXT, hidden INT, snoozed_until REAL, place TEXT, item BLOB
@@ -107,7 +108,10 @@ class Database:
         self._local.inode = self._inode()
         address = f"{self._file.absolute().as_uri()}?mode=rw"
         connection = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
-        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000")
+        connection.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000; PRAGMA "
+            "wal_autocheckpoint = 8000"
+        )
         return connection
 
     def _create(self) -> None:
@@ -123,7 +127,8 @@ class Database:
             draft = self._file.with_suffix(".sqlite-new")
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                 connection.executescript(
-                    f"PRAGMA synchronous = OFF; BEGIN; {_SCHEMA} COMMIT; PRAGMA journal_mode = WAL"
+                    f"PRAGMA page_size = 8192; PRAGMA synchronous = OFF; BEGIN; {_SCHEMA} "
+                    "COMMIT; PRAGMA journal_mode = WAL"
                 )
             draft.replace(self._file)
 

@@ -1,4 +1,4 @@
-"""Ask git. A vault's own repository settings never get to run a program."""
+"""Ask git. Only a commit, which the user must turn on, lets the repository run a program."""
 
 import getpass
 import os

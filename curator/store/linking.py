@@ -8,7 +8,7 @@ from curator.store import names
 from curator.store.database import EACH, each, one_of
 from curator.store.index import Index
 
-_BATCH = 1000
+_BATCH, _GENTLE_BATCH = 20_000, 400
 _WEIGHTY = one_of((*BINDING, *RESTS_ON))
 
 
@@ -37,14 +37,16 @@ def _identity(note: Note) -> object:
     return spellings, note.scope, names.standing_of(note), is_reviewed
 
 
-def link(index: Index, since: int) -> Iterator[tuple[int, int]]:
+def link(index: Index, since: int, *, gently: bool = False) -> Iterator[tuple[int, int]]:
     """Resolve the links of the notes queued after turn `since`, yielding progress."""
     db, done = index.db, 0
     total = db.value("SELECT count(*) FROM unlinked WHERE turn > ?", since)
     while db.value("SELECT 1 FROM unlinked WHERE turn > ? LIMIT 1", since):
         with db.transaction():
             ids = db.column(
-                "SELECT id FROM unlinked WHERE turn > ? ORDER BY turn LIMIT ?", since, _BATCH
+                "SELECT id FROM unlinked WHERE turn > ? ORDER BY turn LIMIT ?",
+                since,
+                _GENTLE_BATCH if gently else _BATCH,
             )
             _link(index, ids)
             db.run(f"DELETE FROM unlinked WHERE id IN {EACH}", each(ids))

@@ -87,13 +87,12 @@ def targets(link: Link, source: Note, candidates: Sequence[Candidate]) -> Sequen
             link.target, source, candidates
         )
     # A bare name never reaches into another project; a wikilink may, where nothing nearer fits.
-    near = [c for c in candidates if c.scope == source.scope] or [
-        c for c in candidates if not c.scope
-    ]
+    near = [c for c in candidates if c.scope == source.scope]
+    near = near or [c for c in candidates if not c.scope]
     if near or (link.naming is Naming.ID and source.scope and "/" not in link.target):
         candidates = near
-    if len(candidates) < 2:
-        return candidates
+    if len({c.id for c in candidates}) < 2:
+        return candidates[:1]
     folder = posixpath.dirname(source.home)
     return _best(
         candidates,

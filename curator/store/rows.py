@@ -1,7 +1,6 @@
 """Turn files into the index's rows. Pure reading, so it can run in another process."""
 
 import math
-import os
 import re
 import zlib
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from curator.model.words import fold
 from curator.notes.document import decode, parse
 from curator.notes.limits import Unreadable
 from curator.store import names
-from curator.store.scan import UNSURE
+from curator.store.scan import UNSURE, is_sidecar
 
 _encode = msgspec.msgpack.Encoder().encode
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
@@ -52,11 +51,13 @@ def searchable(text: str) -> str:
 
 def read_file(reader: Reader, wanted: Wanted) -> Read:
     path, signature, known_digest, fault = wanted
+    if not fault and is_sidecar(path):
+        return Read(path, signature, 0)
     digest, text = 0, ""
     try:
         if fault:
             raise Unreadable(fault)
-        content = read_bytes(os.path.join(reader.surroundings.tree.root, path))
+        content = read_bytes(f"{reader.surroundings.tree.root}/{path}")
         digest = zlib.crc32(content) << 31 | zlib.adler32(content) >> 1
         if digest == known_digest:
             return Read(path, signature, digest)

@@ -91,7 +91,8 @@ class Scan:
             in_skill = in_skill or (
                 bool(folder) and os.path.lexists(self._root + prefix + SKILL_FILE)
             )
-            for entry in entries:
+            while entries:  # each is let go at once, since it keeps its status
+                entry = entries.pop()
                 path = prefix + entry.name
                 if entry.is_symlink():
                     self._link(path, in_skill)

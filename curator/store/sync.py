@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,16 +14,19 @@ from curator.formats.surroundings import Remarks
 from curator.formats.tree import ARCHIVE, Tree
 from curator.model.errors import Refused
 from curator.model.note import WAITING, Note
+from curator.model.settings import Settings
 from curator.model.words import fold
-from curator.store import linking, names, rows
-from curator.store.answers import NotedSurroundings
+from curator.store import answers, linking, names, rows
 from curator.store.database import EACH, Database, each
 from curator.store.index import Index
 from curator.store.items import Items
+from curator.store.readers import Readers
 from curator.store.rows import Read, Wanted
 from curator.store.scan import UNSURE, Scan, is_sidecar
 
-_BATCH = 500
+_BATCH = 250
+_BULK_FROM = 2000  # files; for fewer, starting helpers costs more than it saves
+_LARGEST_BATCH = 8000
 _URGENT = re.compile(r"(?i)inbox|proposal")
 _TITLE_WORD = re.compile(r"[^\W\d_]{3,30}")
 Digests = dict[str, int | None]  # by path
@@ -35,30 +39,40 @@ class Batch(NamedTuple):
     waiting: list[str]  # new inbox notes and proposals, which can be shown before the rest is read
 
 
-def sync(index: Index, reader: Reader, paths: Collection[str] = ("",)) -> Iterator[Batch]:
-    """Read what changed at or below the paths, committing batch by batch."""
-    db, tree, settings = index.db, reader.surroundings.tree, reader.surroundings.settings
-    reader.surroundings = surroundings = NotedSurroundings(tree, settings)
-    scan = Scan(tree, settings)
+def sync(
+    index: Index, tree: Tree, settings: Settings, paths: Collection[str], *, gently: bool = False
+) -> Iterator[Batch]:
+    """Read what changed at or below the paths, committing batch by batch.
+
+    `gently` is for when someone is using the app: small transactions, and one processor.
+    """
+    db, readers, scan = index.db, Readers(tree, settings), Scan(tree, settings)
     due, gone = _differences(db, scan, paths)
     affected = _sync_sidecars(db, tree, scan, filter(is_sidecar, (*due, *gone)))
-    for folder in surroundings.outdated(db, (*due, *gone)):
+    for folder in readers.surroundings.outdated(db, (*due, *gone)):
         affected += _outdate_folder(db, folder)
     due = dict.fromkeys(set(affected).difference(gone), UNSURE) | due
     order = sorted(due, key=lambda path: not _URGENT.search(path))
-    for start in range(0, len(order), _BATCH):
-        batch = order[start : start + _BATCH]
-        digests = _digests(db, batch)
-        reads = [
-            _read(reader, Wanted(p, due[p], digests.get(p), scan.faults.get(p))) for p in batch
-        ]
+    in_bulk = len(order) >= _BULK_FROM and not gently
+    size = min(len(order) // 10, _LARGEST_BATCH) if in_bulk else _BATCH
+    asked: deque[Digests] = deque()
+
+    def batches() -> Iterator[list[Wanted]]:
+        for start in range(0, len(order), size):
+            asked.append(digests := _digests(db, batch := order[start : start + size]))
+            yield [Wanted(p, due[p], digests.get(p), scan.faults.get(p)) for p in batch]
+
+    done = 0
+    for reads, learned in readers.elsewhere(batches()) if in_bulk else map(readers.here, batches()):
+        digests = asked.popleft()
         with db.transaction():
-            if (latest := _digests(db, batch)) != digests:
-                reads = [_reconciled(reader, scan, read, digests, latest) for read in reads]
+            if (latest := _digests(db, [read.path for read in reads])) != digests:
+                reads = [_reconciled(readers.reader, scan, read, digests, latest) for read in reads]
             changed = _store(index, reads, latest)
-            surroundings.save(db)
+            answers.save(db, learned + readers.surroundings.take_new())
+        done += len(reads)
         waiting = [read.path for read in reads if read.columns and read.columns[0] in WAITING]
-        yield Batch(start + len(batch), len(order), changed, waiting)
+        yield Batch(done, len(order), changed, waiting)
     for start in range(0, len(gone), _BATCH):
         with db.transaction():
             _remove(index, _still_gone(Scan(tree, settings), gone[start : start + _BATCH]))
@@ -69,17 +83,18 @@ def _differences(
     db: Database, scan: Scan, paths: Collection[str]
 ) -> tuple[dict[str, int], list[str]]:
     """The files to read, with their signatures, and the files that are gone."""
-    known: dict[str, int] = {}
     # A SKILL.md decides whether the files beside it are notes.
-    for top in {posixpath.dirname(p) if p.endswith(f"/{SKILL_FILE}") else p for p in paths}:
+    tops = {posixpath.dirname(p) if p.endswith(f"/{SKILL_FILE}") else p for p in paths}
+    for top in tops:
         scan.add(top)
-        known.update(_signatures(db, top))
-    due = {
-        path: signature
-        for path, signature in scan.files.items()
-        if signature == UNSURE or signature != known.get(path)
-    }
-    return due, list(known.keys() - scan.files.keys())
+    due, gone = scan.files.copy(), set()
+    for top in tops:
+        for path, signature in _signatures(db, top):
+            if (found := scan.files.get(path)) is None:
+                gone.add(path)
+            elif found == signature != UNSURE:
+                due.pop(path, None)
+    return due, list(gone)
 
 
 def _signatures(db: Database, top: str) -> Iterable[tuple[str, int]]:
@@ -93,12 +108,6 @@ def _digests(db: Database, paths: list[str]) -> Digests:
     return dict(db.run(f"SELECT path, digest FROM files WHERE path IN {EACH}", each(paths)))
 
 
-def _read(reader: Reader, wanted: Wanted) -> Read:
-    if not wanted.fault and is_sidecar(wanted.path):
-        return Read(wanted.path, wanted.signature, 0)
-    return rows.read_file(reader, wanted)
-
-
 def _reconciled(reader: Reader, scan: Scan, read: Read, earlier: Digests, latest: Digests) -> Read:
     """Where another process has stored a file meanwhile, its reading may be the newer one."""
     path = read.path
@@ -106,7 +115,7 @@ def _reconciled(reader: Reader, scan: Scan, read: Read, earlier: Digests, latest
         return read
     if latest.get(path) == read.digest:
         return Read(path, read.signature, read.digest)
-    return _read(reader, Wanted(path, UNSURE, latest.get(path), scan.faults.get(path)))
+    return rows.read_file(reader, Wanted(path, UNSURE, latest.get(path), scan.faults.get(path)))
 
 
 def _still_gone(scan: Scan, paths: list[str]) -> list[str]:
@@ -190,7 +199,7 @@ def _store(index: Index, reads: list[Read], digests: Digests) -> bool:
     )
     db.run_many(
         "INSERT INTO names VALUES (?, ?, ?)",
-        ((key, id, rank) for id, read in fresh for key, rank in read.names),
+        sorted((key, id, rank) for id, read in fresh for key, rank in read.names),
     )
     db.run_many(
         "INSERT INTO labels VALUES (?, ?, ?)",

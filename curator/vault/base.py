@@ -4,13 +4,14 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from curator.model import time
 from curator.model.errors import Refused
-from curator.model.found import News
+from curator.model.found import News, Progress
 from curator.review import upkeep
 from curator.review.workspace import Workspace
 from curator.store import config
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 R = TypeVar("R")
 V = TypeVar("V", bound="Base")
+_SMALL = 600  # notes
+
+
+class _Enough(Exception):
+    pass
 
 
 def indexed(method: Callable[Concatenate[V, P], R]) -> Callable[Concatenate[V, P], R]:
@@ -98,6 +104,19 @@ class Base:
             upkeep.refresh(self._space, report=report)
         else:
             upkeep.refresh(self._space, list(paths), backlog=False)
+
+    @indexed
+    def read_enough(self) -> None:
+        """Before a first `follow`: read a small vault whole, and of a large one the first notes."""
+
+        def stop_if_large(progress: Progress) -> None:
+            if progress.total > _SMALL:
+                raise _Enough
+
+        self._space.is_in_use = True
+        if not self._space.is_complete():
+            with suppress(_Enough):
+                upkeep.refresh(self._space, report=stop_if_large)
 
     @indexed
     def detect(self, report: upkeep.Report = upkeep.ignore) -> None:

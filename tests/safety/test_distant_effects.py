@@ -62,3 +62,16 @@ def test_the_kept_index_equals_a_new_one(folder, tmp_path, monkeypatch, change):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "new"))
     assert kept == answers(Vault(folder.root))
     assert kept != before
+
+
+def test_helper_processes_build_the_same_index(demo, tmp_path, monkeypatch):
+    def everything(vault):
+        return [
+            (vault.note(hit.path), vault.links(hit.path)) for hit in vault.search("path:.", 999)
+        ], vault.queue()
+
+    expected = everything(demo.vault)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other-cache"))
+    monkeypatch.setattr("curator.store.sync._BULK_FROM", 20)
+    monkeypatch.setattr("curator.store.readers.Readers.here", None)  # not in this process
+    assert everything(Vault(demo.root)) == expected

@@ -4,6 +4,7 @@ import msgspec
 
 from curator.formats.reading import STATEMENT_KEYS
 from curator.model import relations
+from curator.model.claims import CONTEXT_KEYS
 from curator.model.errors import NotFound, Refused
 from curator.model.note import SERVED, Note, Page, State
 from curator.model.serving import Served
@@ -29,7 +30,7 @@ _CONTENT_KEYS = (
     "observed_outcome",
     "lessons_learned",
 )
-_CONTEXT_KEYS = ("applies_to", "scope", "environment", "context", "pattern")
+_CONTEXT_KEYS = (*CONTEXT_KEYS, "pattern")
 
 
 class Gate:
