@@ -49,6 +49,8 @@ def refresh(
             with db.transaction():
                 space.items.add(raising.waiting_item(note, []) for note in notes)
         report(Progress("Reading", batch.done, batch.total))
+    if not backlog:  # the follower may have read these first, and not yet seen them through
+        linking.take_over(space.index, paths)
     for done, total in linking.link(space.index, turns.get("unlinked", 0), gently=space.is_in_use):
         report(Progress("Linking", done, total))
     changed = _settle(space, turns.get("unsettled", 0), report) or changed

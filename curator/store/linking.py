@@ -30,6 +30,16 @@ def relink_where_changed(index: Index, before: dict[str, Note], written: list[st
     unsettle_dependants(index, restated)
 
 
+def take_over(index: Index, paths: Iterable[str]) -> None:
+    """Move any unfinished work on these notes to the end of its queue."""
+    for queue in ("unlinked", "unsettled"):
+        index.db.run(
+            f"""INSERT OR REPLACE INTO {queue} (id)
+            SELECT id FROM files JOIN {queue} USING (id) WHERE path IN {EACH}""",
+            each(paths),
+        )
+
+
 def _identity(note: Note) -> object:
     """All that decides whether a link means this note."""
     is_reviewed = bool(note.reviewed) and not note.changed

@@ -214,7 +214,8 @@ def _store(index: Index, reads: list[Read], digests: Digests) -> bool:
         f"INSERT OR REPLACE INTO unchecked (path) SELECT * FROM {EACH}",
         each(read.path for _, read in fresh),
     )
-    linking.relink_where_changed(index, before, [read.path for _, read in fresh])
+    linking.relink_where_changed(index, before, written := [read.path for _, read in fresh])
+    _drop_items(db, before.keys() - written)
     return bool(before or fresh)
 
 
@@ -222,6 +223,13 @@ def _remove(index: Index, paths: list[str]) -> None:
     before = _forget(index, paths)
     index.db.run(f"DELETE FROM files WHERE path IN {EACH}", each(paths))
     linking.relink_where_changed(index, before, [])
+    _drop_items(index.db, before)
+
+
+def _drop_items(db: Database, gone: Iterable[str]) -> None:
+    """A note that merely changed keeps its items, or the app would lose its place meanwhile."""
+    items = Items(db)
+    items.unsettle(items.drop_about(gone))
 
 
 def _forget(index: Index, paths: list[str]) -> dict[str, Note]:
@@ -242,7 +250,4 @@ def _forget(index: Index, paths: list[str]) -> dict[str, Note]:
     for table, column in (("notes", "id"), ("facts", "id"), ("texts", "rowid"), ("links", "src")):
         db.run_many(f"DELETE FROM {table} WHERE {column} = ?", ((id,) for id in ids.values()))
     db.run(f"INSERT OR REPLACE INTO unchecked (path) SELECT * FROM {EACH}", each(notes))
-    # Whoever shared an item with them must be looked at again; the items go until then.
-    items = Items(db)
-    items.unsettle(items.drop_about(notes))
     return notes
