@@ -134,3 +134,11 @@ def test_the_release_delta_has_two_separate_hunks(notes):
     proposed = split(notes["tighten-the-release-steps"])[1]
     matcher = SequenceMatcher(None, current.strip().splitlines(), proposed.strip().splitlines())
     assert len(list(matcher.get_grouped_opcodes(3))) == 2
+
+
+def test_detection_finds_the_planted_duplicates_and_no_others(demo):
+    duplicates = [item for item in demo.vault.queue("conflicts") if item.kind == "duplicate"]
+    assert sorted(item.notes[0].rpartition("/")[2] for item in duplicates) == [
+        "k-amounts-in-cents.md",
+        "k-webhooks-unordered.md",
+    ]

@@ -15,7 +15,7 @@ from curator.review.detect.scorer import Scorers, log_odds
 from curator.review.detect.steps import swapped_step
 
 _LIKELY = 0.5
-_LIKELY_WITH_MODEL = 0.4
+_LIKELY_WHEN_SURER = 0.4
 _LIKELY_AGAINST_A_LOG = 0.9
 _FEWEST_WORDS = 12  # in a titled note, for "nearly the same" to mean something
 _POSSIBLE = 0.25
@@ -44,14 +44,21 @@ class Judge:
             return None
         logs = pair.first.is_log + pair.second.is_log
         clash = self.contradiction(pair)
-        likely = _LIKELY_AGAINST_A_LOG if logs else _LIKELY_WITH_MODEL if self._infer else _LIKELY
-        if clash and logs < 2 and clash.score >= likely:
+        if clash and logs < 2 and clash.score >= self._likely(pair, logs):
             return _verdict(pair, clash, "contradiction", clash.match.alignment.reason)
         if not logs and (verdict := self._as_wholes(pair)):
             return verdict
         if clash and (clash.score >= _POSSIBLE or clash.features["sole_swap_in_one_frame"]):
             return _verdict(pair, clash, "possible", clash.match.alignment.reason)
         return None
+
+    def _likely(self, pair: Pair, logs: int) -> float:
+        """The score from which a contradiction is shown."""
+        if logs:
+            return _LIKELY_AGAINST_A_LOG
+        # In a note of one sentence, no context can explain a difference away.
+        is_all_there = all(len(note.claims) == 1 for note in pair.notes)
+        return _LIKELY_WHEN_SURER if self._infer or is_all_there else _LIKELY
 
     def _as_wholes(self, pair: Pair) -> Verdict | None:
         if not _is_related(pair):
@@ -96,6 +103,7 @@ class Judge:
     def duplicate(self, pair: Pair) -> Suspicion | None:
         if (
             not _is_related(pair)
+            or pair.one_links_to_the_other
             or pair.code_differs
             or pair.shares_only_filler
             or _differs_in_a_fact(pair)

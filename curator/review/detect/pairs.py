@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from curator.review.detect.alignment import Alignment, align
@@ -118,6 +119,16 @@ class Pair:
     def shares_only_filler(self) -> bool:
         """Whether their titles differ and little but common sentences makes them alike."""
         return bool(self._agreed) and not self.has_one_title and self.own_overlap < 0.6
+
+    @property
+    def one_links_to_the_other(self) -> bool:
+        """Then they share the words of its name, and one builds on the other."""
+        return any(
+            f"[[{PurePosixPath(other.path).stem}" in claim.text
+            for note, other in (self.notes, self.notes[::-1])
+            for claim in note.claims
+            if claim.text not in self._agreed
+        )
 
     @property
     def code_differs(self) -> bool:
