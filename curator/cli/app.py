@@ -83,7 +83,7 @@ def demo(to: Path | None, theme: str | None, as_json: bool) -> None:
     with Vault.temporary("demo", lambda root: write_demo(root, today)) as vault:
         vault.refresh()
         vault.detect()
-        _run(vault, "demo (a copy, gone when you quit)", None, theme, commit=False)
+        _run(vault, "demo (a copy)", None, theme, commit=False)
 
 
 def _size(_context: object, _parameter: object, typed: str) -> tuple[int, int]:
@@ -157,7 +157,7 @@ def _place(root: Path, given: str | None, as_of: datetime | None) -> str:
     """The vault's name for the header."""
     asked_for = Path(given or os.environ.get("CURATOR_VAULT") or ".").expanduser().resolve()
     above = f" (above {asked_for.name}/)" if asked_for.parent == root else ""
-    return f"as of {as_of:%Y-%m-%d} · {root.name}" if as_of else root.name + above
+    return f"as of {as_of:%Y-%m-%d}, read-only · {root.name}" if as_of else root.name + above
 
 
 def _run(
@@ -186,16 +186,15 @@ def _run(
 
 
 def _summary(entries: list[Entry], waiting: int) -> str:
+    verbs = {entry.id: entry.plan.verb for entry in entries}
     standing: dict[int, str] = {}
     for entry in entries:
+        decision = entry.plan.target or entry.id
+        standing[decision] = verbs.get(decision, "redo")
         if entry.plan.verb == "undo":
-            standing.pop(entry.plan.target or 0, None)
-        else:
-            standing[entry.plan.target or entry.id] = (
-                entry.plan.summary.removeprefix("Redid: ").split()[0].lower()
-            )
-    done = ", ".join(f"{count} {word}" for word, count in Counter(standing.values()).most_common())
-    decided = f"{counted(len(standing), 'decision')}: {done}." if standing else "No new decisions."
+            del standing[decision]
+    done = ", ".join(f"{verb} {count}" for verb, count in Counter(standing.values()).most_common())
+    decided = f"{counted(len(standing), 'decision')} ({done})." if standing else "No new decisions."
     return (
         f"{decided} {counted(waiting, 'item')} waiting."
         if waiting

@@ -49,7 +49,7 @@ _TABLE = {
         ("last", "G end", "last", "To the end"),
         ("read_on", "J ctrl+d", "read on", "Scroll the note down"),
         ("read_back", "K ctrl+u", "read back", "Scroll the note up"),
-        ("open", "enter", "open", "Open, walk to, or switch a hunk on or off"),
+        ("open", "enter", "open", "Read in full; walk to; take a hunk in or out"),
         ("back", "escape backspace", "back", "Back; drop marks and filter"),
         ("next_pane", "tab", "next pane", "Next pane of the dashboard; else next screen"),
         *(
@@ -103,3 +103,9 @@ ACTIONS = {
     for group, rows in _TABLE.items()
     for name, keys, label, help in rows
 }
+
+
+def decides(name: str) -> bool:
+    return name in ("file", "edit", "mark", "tidy") or (
+        name in ACTIONS and ACTIONS[name].group == "Decide"
+    )

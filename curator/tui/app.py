@@ -17,9 +17,9 @@ from textual.containers import Container
 from curator.model.errors import Changed, Refused
 from curator.model.found import News
 from curator.model.item import QUEUES
-from curator.model.plan import Entry, Move, Plan
+from curator.model.plan import Entry, Move, Plan, Write
 from curator.model.words import counted, visible
-from curator.tui.actions import ACTIONS, SCREENS
+from curator.tui.actions import ACTIONS, SCREENS, decides
 from curator.tui.bars import TALL_FROM, Keys, Status, Tabs
 from curator.tui.commands import COMMANDS
 from curator.tui.dialogs.base import Dialog
@@ -61,6 +61,7 @@ class CuratorApp(App[None]):
         self.wear(self.themes.load(theme or vault.settings.theme, asked_by))
         self.shows_raw = False
         self.reason = ""  # for the next decision
+        self._told: set[str] = set()  # notices, each of which is given once
         self.entries: list[Entry] = []  # all that this run has journalled
         self._place, self._follow = place or vault.root.name, follow
         self.counts = self._count_queues()
@@ -213,9 +214,17 @@ class CuratorApp(App[None]):
     def update_bars(self) -> None:
         counts = self.counts | {"dashboard": self.counts["stale"] + self.counts["problems"]}
         self._tabs.update(self._place, self._showing, counts)
-        self._keys.update(self.view.hints())
-        reason = row(("The next decision records: ", "muted"), self.reason)
-        self._status.update(reason if self.reason else self.view.advice())
+        hints, advice = self.view.hints(), self.view.advice()
+        if self.vault.origin != self.vault.root:  # the past, where nothing can be decided
+            hints = [
+                hint for hint in hints if not decides(hint if isinstance(hint, str) else hint[0])
+            ]
+        if marked := len(self.view.marked()):
+            advice = plain(f"{marked:,} marked: the next decision is for all of them.", "accent")
+        if self.reason:
+            advice = row(("The next decision records: ", "muted"), self.reason)
+        self._keys.update(hints)
+        self._status.update(advice, self.view.outlook)
 
     def say(self, message: str, style: str = "") -> None:
         self._status.message = row(
@@ -262,10 +271,9 @@ class CuratorApp(App[None]):
         self.reason = ""
         self.counts = self._count_queues()
         self.view.after(entry)
-        plan = entry.plan
-        folders = {step.to.rpartition("/")[0] for step in plan.steps if isinstance(step, Move)}
-        moved = f" → {folders.pop()}/" if len(folders) == 1 and not plan.target else ""
-        self.say(" ".join((f"{plan.summary}{moved}.", *plan.notices[:1])), "good")
+        notices = [notice for notice in entry.plan.notices if notice not in self._told][:1]
+        self._told.update(notices)
+        self.say(" ".join((_report_of(entry.plan), *notices)), "good")
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which here are people's notes."""
@@ -274,3 +282,14 @@ class CuratorApp(App[None]):
         )
         self._exit_renderables.append(Text(visible(traceback.format_exc())))
         self._close_messages_no_wait()
+
+
+def _report_of(plan: Plan) -> str:
+    """The summary, and where a note has been filed or made."""
+    places = [step.to for step in plan.steps if isinstance(step, Move)]
+    places += (step.path for step in plan.steps if isinstance(step, Write) and step.before is None)
+    folders = {path.rpartition("/")[0] for path in places if path.endswith(".md")}
+    folders = {folder for folder in folders if folder and not folder.startswith("archive")}
+    if plan.target or len(folders) != 1:
+        return f"{plan.summary}."
+    return f"{plan.summary} → {folders.pop()}/"

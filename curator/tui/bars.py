@@ -1,12 +1,12 @@
 """The rows around a screen: tabs above; below, what just happened and which keys apply."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rich.text import Text
 
 from curator.model.found import Progress
 from curator.tui.actions import ACTIONS, SCREENS
-from curator.tui.draw.text import bar, plain, row, spread, wrapped
+from curator.tui.draw.text import bar, fitted, plain, row, spread, wrapped
 from curator.tui.pane import Pane, Reaction
 
 TALL_FROM = 36  # rows
@@ -80,10 +80,12 @@ class Status(Pane):
         self.advice = row()
         self.progress: Progress | None = None
         self._height = 1
+        self._outlook: Callable[[], Text] = row
         self.show(self._draw_rows)
 
-    def update(self, advice: Text) -> None:
+    def update(self, advice: Text, outlook: Callable[[], Text]) -> None:
         """Two rows, or one in a short terminal; a long message gets what it needs."""
+        self._outlook = outlook
         self.advice, (width, height) = advice, self.app.size
         needed = len(list(wrapped(self.message, width - 1, " "))) if self.message else 0
         rows = min(max(needed, 1 + (height >= TALL_FROM)), 4)
@@ -101,6 +103,8 @@ class Status(Pane):
                 (f" {share:.0%} ", "muted"),
             )
         said = list(wrapped(self.message, width - 1, " ")) if self.message else []
-        lines = [*(said or [row()] * (self._height - 1)), row(" ", self.advice)][: self._height]
+        if not said and self._height > 1:
+            said = [fitted(row(" ", self._outlook()), width)]
+        lines = [*said, row(" ", self.advice)][: self._height]
         yield from lines[:-1]
         yield spread(lines[-1], work, width)

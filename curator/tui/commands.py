@@ -70,7 +70,7 @@ def _theme(app: "CuratorApp") -> Reaction:
 
     choices = [
         Choice(plain(name), "current" * (name == app.look.name), partial(choose, name))
-        for name in app.themes.names()
+        for name in sorted(app.themes.names(), key=lambda name: name != app.look.name)
     ]
     return app.open(Picker("Theme", among(choices)))
 

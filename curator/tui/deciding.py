@@ -10,14 +10,14 @@ from rich.text import Text
 from curator.model.decision import Decision, Verb
 from curator.model.errors import NeedsForce, Refused
 from curator.model.item import Item
-from curator.model.plan import Plan
+from curator.model.plan import Plan, Write
 from curator.model.words import listed
 from curator.tui import finding
 from curator.tui.dialogs.form import Field, Form
 from curator.tui.dialogs.reader import Reader
-from curator.tui.draw.diff import consequences, plan_diff
+from curator.tui.draw.diff import consequences, gist, plan_diff
 from curator.tui.draw.note import short_name, warning
-from curator.tui.draw.text import row
+from curator.tui.draw.text import fitted, row
 from curator.tui.pane import Reaction
 from curator.tui.views.base import Focus
 
@@ -31,6 +31,8 @@ _OUTCOMES = ("better", "worse", "as-expected", "unclear")
 
 def decide(app: "CuratorApp", verb: Verb) -> Reaction:
     view = app.view
+    if app.vault.read_only:
+        raise Refused(app.vault.read_only)
     if marked := view.marked():
         return _decide_marked(app, verb, marked)
     focus = view.require_focus()
@@ -54,7 +56,10 @@ def decide(app: "CuratorApp", verb: Verb) -> Reaction:
 
     if verb in (Verb.SUPERSEDE, Verb.MERGE) and not by:
         return finding.pick_note(
-            app, f"Which note takes the place of {note.name}?", lambda path: finish(by=path)
+            app,
+            f"Which note takes the place of {note.name}?",
+            lambda path: finish(by=path),
+            near=note.path,
         )
     if verb is Verb.INVALIDATE and not app.reason:
         return ask(
@@ -65,7 +70,9 @@ def decide(app: "CuratorApp", verb: Verb) -> Reaction:
     if verb is Verb.COEXIST and note.topic and len({page.note.topic for page in focus.pages}) == 1:
         scope = Field("scope", placeholder="such as: weddings; empty uses each rule's id")
         return ask(
-            f"Where does {focus.pages[0].note.name} hold?", [scope], lambda values: finish(**values)
+            f"Where does {focus.pages[0].note.name} hold? This is added to its pattern",
+            [scope],
+            lambda values: finish(**values),
         )
     if verb is Verb.ADJUST:
         now = {
@@ -101,7 +108,7 @@ def _complete_outcome(field: str, start: str) -> str | None:
 
 
 def _why_not(app: "CuratorApp", verb: Verb, item: Item) -> str:
-    offered = ", ".join(f"{app.keymap[other]} {other}" for other in item.verbs)
+    offered = ", ".join(f"{other} ({app.keymap[other]})" for other in item.verbs)
     return f"{verb} does not apply to this {item.kind} item. It takes {offered}"
 
 
@@ -156,20 +163,27 @@ def carry_out(app: "CuratorApp", decision: Decision, *, preview: bool = False) -
             )
         )
     if not plan.steps:
-        raise Refused("there is nothing to change")
-    if preview or set(plan.further) - decision.seen.keys():
+        app.say("There is nothing to change.")
+        return None
+    replaces_body = decision.verb is Verb.INVALIDATE and any(
+        isinstance(step, Write) and step.before is None for step in plan.steps
+    )
+    if preview or replaces_body or set(plan.further) - decision.seen.keys():
         return confirm(app, plan)
     app.apply(plan)
     return None
 
 
 def confirm(app: "CuratorApp", plan: Plan) -> Reaction:
+    title = f"{plan.verb.title()}: nothing is written yet"
     return app.open(
-        Reader(f"Preview: {plan.summary}", partial(_previewed, plan, ""), partial(app.apply, plan))
+        Reader(title, partial(_previewed, plan, ""), partial(app.apply, plan), plan.verb)
     )
 
 
 def _previewed(plan: Plan, doubt: str, width: int) -> Iterator[Text]:
-    lead = [*(warning(doubt, width) if doubt else ()), *consequences(plan, width)]
-    yield from [*lead, row()] if lead else ()
+    yield from warning(doubt, width) if doubt else ()
+    yield from consequences(plan, width)
+    yield from (fitted(line, width) for line in gist(plan))
+    yield row()
     yield from plan_diff(plan, width)

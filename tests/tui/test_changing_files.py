@@ -2,6 +2,10 @@
 
 import asyncio
 
+import pytest
+
+from curator import Vault
+
 
 async def until(screen, wanted):
     async with asyncio.timeout(60):
@@ -49,3 +53,18 @@ async def test_a_note_deleted_while_shown_is_refused_and_leaves_the_list(folder,
         assert "inbox/a.md was moved or deleted" in screen.text
         assert "Apricots" not in screen.text
     assert folder.vault.note("inbox/b.md").state == "inbox"
+
+
+async def test_the_cursor_stays_while_another_process_is_halfway_through_a_note(folder, app_on):
+    folder.write("inbox/a.md", "Pay Ada.\n")
+    folder.write("inbox/b.md", "Beans.\n")
+
+    def stop_after_reading(progress):
+        raise InterruptedError
+
+    async with app_on(folder) as screen:
+        folder.write("inbox/a.md", "Pay Eve.\n")
+        with pytest.raises(InterruptedError):
+            Vault(folder.root, auto_refresh=False).refresh(report=stop_after_reading)
+        await screen.press("a", "escape")
+        assert screen.app.view.list.current.notes == ("inbox/a.md",)

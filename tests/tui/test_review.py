@@ -76,7 +76,7 @@ async def test_marked_items_are_previewed_then_decided_as_one(folder, app_on):
     paths = fill_inbox(folder, 3)
     async with app_on(folder) as screen:
         await screen.press("space", "j", "space", "r")
-        assert "Preview: Rejected n00, n02" in screen.text
+        assert "n02  + status: rejected" in screen.text
         assert state(folder, paths[0]) == "inbox"
         await screen.press("enter")
     assert [state(folder, path) for path in paths] == ["rejected", "inbox", "rejected"]
@@ -210,3 +210,27 @@ async def test_an_empty_folder_and_an_empty_queue_say_what_to_do(folder, app_on)
     fill_inbox(folder, 1)
     async with app_on(folder, screen="proposals") as screen:
         assert "1  Inbox: 1 item" in screen.text
+
+
+async def test_a_refused_form_comes_back_with_what_was_typed(folder, app_on):
+    fill_inbox(folder, 1)
+    async with app_on(folder) as screen:
+        await screen.press("f", "type:my-id", "up", "type:../out", "enter")
+        assert "outside the vault" in screen.text
+        await screen.press("up", "ctrl+u", "type:kept", "enter")
+    assert "id: my-id" in folder.read("kept/n00.md")
+
+
+async def test_enter_reads_a_note_in_full_and_decides_nothing(folder, app_on):
+    folder.write("inbox/a.md", "\n\n".join(f"Line {number}." for number in range(9)))
+    async with app_on(folder, size=(80, 24)) as screen:
+        assert "Line 6." not in screen.text
+        await screen.press("enter", "a")
+        assert "Line 6." in screen.text
+        assert not screen.app.entries
+
+
+async def test_a_conflict_shows_what_the_pick_would_write(demo, app_on):
+    async with app_on(demo, screen="conflicts") as screen:
+        await screen.press("right")
+        assert "k-gateway-504  + status: superseded" in screen.text

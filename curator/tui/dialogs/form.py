@@ -1,7 +1,8 @@
 """A few fields to fill in, with completion."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from inspect import isawaitable
+from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -10,9 +11,10 @@ from textual.geometry import Region
 from textual.widgets import Input, Label
 from textual.widgets.input import Selection
 
+from curator.model.errors import Changed, Refused
 from curator.tui.dialogs.base import Dialog, insert, key_hints
-from curator.tui.draw.text import plain
-from curator.tui.pane import Reaction
+from curator.tui.draw.text import paragraph, plain
+from curator.tui.pane import Pane, Reaction
 
 
 class Field(NamedTuple):
@@ -31,11 +33,13 @@ class Form(Dialog):
         verb: str = "done",
         complete: Callable[[str, str], str | None] | None = None,
         over: Region | None = None,
+        fault: str = "",
     ) -> None:
         """`complete` gets a field's name and the start of a value. `over` is a pane to cover."""
         super().__init__(classes="in-place" if over else None)
         self._heading, self._submit, self._verb = title, submit, verb
         self._complete, self._over = complete, over
+        self._fault = fault
         self._inputs = [
             Input(
                 plain(field.value).plain, field.placeholder, name=field.name, select_on_focus=False
@@ -48,12 +52,18 @@ class Form(Dialog):
             box.border_title = Content(plain(self._heading).plain)
             if over := self._over:
                 box.styles.width = over.width
-                box.styles.offset = (over.x, min(over.y, over.bottom - len(self._inputs) - 3))
+                box.styles.offset = (
+                    over.x,
+                    min(over.y, over.bottom - len(self._inputs) - 3 - 2 * bool(self._fault)),
+                )
             for field in self._inputs:
                 field.cursor_blink = False
                 with Horizontal():
                     yield Label(str(field.name).replace("_", " "), markup=False)
                     yield field
+            if self._fault:
+                yield (fault := Pane(classes="fault"))
+                fault.show(lambda width: paragraph(self._fault, width, "bad"))
             hints = [("tab", "next")] * (len(self._inputs) > 1) + [("→", "complete")] * bool(
                 self._complete
             )
@@ -74,11 +84,31 @@ class Form(Dialog):
     async def take(self, key: str) -> None:
         if key == "enter":
             values = {str(field.name): field.value.strip() for field in self._inputs}
-            await self.close(lambda: self._submit(values))
+            await self.close(lambda: self._hand_in(values))
         elif key in ("tab", "down", "shift+tab", "up"):
             self._enter(self._inputs.index(self._field) + (1 if key in ("tab", "down") else -1))
         else:
             await self.edit(self._field, key)
+
+    async def _hand_in(self, values: dict[str, str]) -> None:
+        """A refusal brings the form back, with what was typed."""
+        try:
+            if isawaitable(reaction := self._submit(values)):
+                await reaction
+        except Changed:
+            raise
+        except Refused as refusal:
+            if self.curator.vault.read_only:
+                raise
+            fields = [Field(str(i.name), i.value, i.placeholder) for i in self._inputs]
+            options: dict[str, Any] = {
+                "verb": self._verb,
+                "complete": self._complete,
+                "over": self._over,
+            }
+            await self.curator.open(
+                Form(self._heading, fields, self._submit, fault=str(refusal), **options)
+            )
 
     def type_text(self, text: str) -> None:
         """A completion is put in selected, so that typing on replaces it and → accepts it."""

@@ -46,7 +46,7 @@ class Reader(Dialog):
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog reader") as box:
             box.border_title = Content(plain(self._heading).plain)
-            box.styles.width = width = min(self.app.size.width - 2, _WIDEST)
+            box.styles.width = width = min(self.app.size.width, _WIDEST)
             rows = sum(1 for _ in islice(self._drawing(width - _FRAME[0]), self.app.size.height))
             box.styles.height = rows + _FRAME[1] + 1
             yield self._pane

@@ -81,6 +81,8 @@ def _queues(stats: Stats, width: int) -> Chart:
 
 
 def _confidence(stats: Stats, width: int) -> Chart:
+    if not any(bucket.stored.count for bucket in stats.confidence):
+        return  # this vault does not record confidence
     half = (width - 11) // 2
     yield [Cell(row(("Confidence ", "heading"), (f"{'stored':<{half}}effective", "muted")))]
     most = max(
@@ -201,8 +203,9 @@ def laid_out(stats: Stats, width: int) -> tuple[list[Text], list[Spot]]:
     for chart in _CHARTS:
         number = min(range(count), key=lambda n: len(columns[n]))
         column = columns[number]
-        column += [row()] * bool(column)
-        for cells in chart(stats, each):
+        rows = list(chart(stats, each))
+        column += [row()] * bool(column and rows)
+        for cells in rows:
             x = number * (each + _GAP)
             for cell in cells:
                 spots += [Spot(x, len(column), cell)] * bool(cell.query or cell.action)

@@ -13,6 +13,7 @@ from curator.tui.draw.note import short_name, warning
 from curator.tui.draw.text import beside, paragraph, plain, row, rule, wrapped
 
 _TOKEN = re.compile(r"\w+(?:[.,:'-]\w+)*|\s+|.")
+_BOOKKEEPING = re.compile(r"reviewed|review_note|previous_|---|\s")
 _MOST_TOKENS = 5000
 
 
@@ -130,6 +131,34 @@ def consequences(plan: Plan, width: int) -> Iterator[Text]:
         yield from warning(f"Also changes {listed(map(short_name, plan.further), 12)}", width)
     for notice in plan.notices:
         yield from warning(notice, width, "muted")
+
+
+def gist(plan: Plan, only: str | None = None) -> Iterator[Text]:
+    """A row for each note: the lines that it gains, apart from bookkeeping, and where it goes."""
+    moved = {step.path: step.to for step in plan.steps if isinstance(step, Move)}
+    for step in plan.steps:
+        if isinstance(step, Write) and step.path.endswith(".md") and only in (None, step.path):
+            found = hunks(step.before or "", step.after or "")
+            added = [
+                line.strip()
+                for hunk in found
+                for line in hunk.added
+                if not _BOOKKEEPING.match(line)
+            ]
+            added.sort(key=lambda line: not line.startswith("status"))
+            removed = sum(len(hunk.removed) for hunk in found)
+            words = "  ".join(f"+ {line}" for line in added[:3])
+            if step.before is None or not added:
+                words = (
+                    "new"
+                    if step.before is None
+                    else f"loses {counted(removed, 'line')}"
+                    if removed
+                    else "stamped"
+                )
+            to = moved.get(step.path) or moved.get(step.path.rpartition("/")[0])
+            where = f"  → {to.partition('/')[0]}/" if to else ""
+            yield row((f"{short_name(step.path)}  ", "muted"), (words, "added"), (where, "accent"))
 
 
 def plan_diff(plan: Plan, width: int, *, two_columns: bool = False) -> Iterator[Text]:

@@ -113,7 +113,7 @@ def neighbourhood(
     """Each side has a branch or a blank for every row. `cursor` is a column (0 to 2) and a row."""
     layout, height = Layout.around(centre, width), len(sides[0])
     name = row(("▌" if cursor[0] == 1 else " ", "accent"), (centre.name, "heading"), " ")
-    facts = row(trust_of(centre), (f" {centre.state}", "muted"))
+    facts = row(trust_of(centre), (f" · {centre.state}", "muted"))
     stem = None if layout.head else (height - 1) // 2
     if cursor[0] == 1:
         name.stylize("selected")

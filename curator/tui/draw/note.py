@@ -13,12 +13,9 @@ from curator.tui.draw.text import bar, paragraph, plain, row, rule, wrapped
 from curator.vault import Vault
 
 _SIGNS = {"waiting": "○", "live": "●", "challenged": "!", "retired": "×", "unreadable": "?"}
-_HIDING = {
-    "hidden comment": re.compile(
-        r"<!--(?! proposed-update:)|^%%|^\[[^\]\n]*\]: *(?:#|<>)", re.MULTILINE
-    ),
-    "link target": re.compile(r"\]\("),
-}
+_COMMENT = re.compile(
+    r"(?:<!--(?! proposed-update:)|^%%|^\[[^\]\n]{0,99}\]: *(?:#|<>))(.{0,160})", re.M
+)
 LEGEND = "● live  ! challenged  ○ waiting  × retired  ? missing"
 
 
@@ -81,10 +78,11 @@ def warning(message: str, width: int, style: str = "warning") -> Iterator[Text]:
 
 
 def alerts(page: Page, width: int) -> Iterator[Text]:
-    if comments := len(_HIDING["hidden comment"].findall(page.body)):
+    if comments := _COMMENT.findall(page.body):
+        start = comments[0].partition("-->")[0].strip()
+        hidden = f"Has {counted(len(comments), 'hidden comment')} that an agent would read"
         yield from warning(
-            f"Has {counted(comments, 'hidden comment')} that an agent would read; shown below.",
-            width,
+            f"{hidden}: “{start[:80]}…”" if start else f"{hidden}; see below.", width
         )
     if has_unseen(page.text.removeprefix("\ufeff")):
         yield from warning("Has invisible or control characters; shown as symbols.", width)
@@ -100,24 +98,21 @@ def raw(text: str, width: int) -> Iterator[Text]:
 
 
 def reading(
-    page: Page, width: int, raw_key: str, marks: re.Pattern[str] | None = None
+    page: Page, width: int, raw_key: str, marks: re.Pattern[str] | None = None, said: str = ""
 ) -> Iterator[Text]:
-    """The body, rendered, and under it the frontmatter as written."""
+    """The body, rendered, and under it the frontmatter. A title already `said` is left out."""
     yield from alerts(page, width)
-    if targets := len(_HIDING["link target"].findall(page.body)):
-        yield from paragraph(
-            f"{counted(targets, 'link target')} not shown: {raw_key} shows the raw text.",
-            width,
-            "muted",
-        )
+    if targets := page.body.count("]("):
+        hidden = f"{counted(targets, 'link target')} not shown: {raw_key} shows the raw text."
+        yield from paragraph(hidden, width, "muted")
     yield Text()
-    if page.note.title not in page.body[:2000]:
-        title = plain(page.note.title, "heading")
-        if marks:
-            title.highlight_regex(marks, "claim")
-        yield from wrapped(title, width)
+    body, title = page.body, page.note.title
+    if title == said:
+        body = re.sub(rf"\A\s*#+ {re.escape(title)}[ \r]*$", "", body, flags=re.MULTILINE)
+    elif title not in body[:2000]:
+        yield from wrapped(plain(title, "heading"), width)
         yield Text()
-    yield from rendered(page.body, width, marks)
+    yield from rendered(body, width, marks)
     head = page.text[: len(page.text) - len(page.body)].removeprefix("\ufeff").strip()
     if head:
         yield Text()

@@ -15,7 +15,10 @@ _WORD = re.compile(r" *[^ ]+| +")
 
 
 def plain(text: str, style: str = "") -> Text:
-    return Text(visible(text).expandtabs(4).replace("\n", " "), style=style, end="")
+    text = visible(text).expandtabs(4).replace("\n", " ")
+    if not text.isascii():  # terminals disagree on how wide these make an emoji
+        text = text.replace("\ufe0f", "").replace("\u200d", "")
+    return Text(text, style=style, end="")
 
 
 def row(*parts: str | Text | tuple[str, str]) -> Text:

@@ -15,7 +15,7 @@ from curator.model.note import SERVED, Page, State
 from curator.model.plan import Entry
 from curator.tui.bars import Hint
 from curator.tui.draw import note as drawn
-from curator.tui.draw.text import paragraph, row
+from curator.tui.draw.text import row
 from curator.tui.pane import Pane, Reaction
 from curator.vault import Vault
 
@@ -69,6 +69,10 @@ class View(Container):
     def advice(self) -> Text:
         return row()
 
+    def outlook(self) -> Text:
+        """What the main key would write, for a terminal with a row to spare."""
+        return row()
+
     def marked(self) -> list[Item]:
         return []
 
@@ -81,8 +85,12 @@ class View(Container):
         before = self.looking_at
         self.reload()
         if before and self.looking_at and before.seen != self.looking_at.seen:
-            self._replaced_at = time.monotonic()
-            self.curator.say("What you were looking at has changed on disk.", "warning")
+            self.hold_keys()
+            self.curator.say("What you were looking at was changed or removed on disk.", "warning")
+
+    def hold_keys(self) -> None:
+        """Refuse decisions for a moment: what is shown has changed, and not by a key."""
+        self._replaced_at = time.monotonic()
 
     def require_focus(self) -> Focus:
         if self.looking_at is None:
@@ -96,19 +104,19 @@ class View(Container):
             )
 
     def note_rows(
-        self, page: Page, width: int, marks: re.Pattern[str] | None = None
+        self, page: Page, width: int, marks: re.Pattern[str] | None = None, said: str = ""
     ) -> Iterator[Text]:
         note = page.note
         resting = len(self.vault.impact(note.path, direct=True)) if note.state in SERVED else 0
         yield from drawn.trust(self.vault, note, width, resting)
-        if note.state is State.UNREADABLE:
-            yield from paragraph(note.problems[0].message, width, "bad")
+        for problem in note.problems[:3]:
+            yield from drawn.warning(f"Line {problem.line}: {problem.message}", width, "bad")
         if self.curator.shows_raw or note.state is State.UNREADABLE:
             yield from drawn.alerts(page, width)
             yield row()
             yield from drawn.raw(page.text, width)
         else:
-            yield from drawn.reading(page, width, self.curator.keymap["raw"], marks)
+            yield from drawn.reading(page, width, self.curator.keymap["raw"], marks, said)
 
     def do_read_on(self, direction: int = 1) -> None:
         for pane in self.readers:

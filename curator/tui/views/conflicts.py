@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from rich.text import Text
 
+from curator.model.decision import Decision
 from curator.model.errors import Refused
 from curator.model.found import Advice
 from curator.model.item import Item
 from curator.model.note import Page
 from curator.model.words import listed
 from curator.tui.bars import Hint
-from curator.tui.draw.diff import compared, text_diff
+from curator.tui.draw.diff import compared, gist, text_diff
 from curator.tui.draw.text import Drawing, paragraph, plain, row, wrapped
 from curator.tui.pane import Pane
 from curator.tui.views.base import Focus
@@ -20,6 +22,7 @@ from curator.tui.views.queue import QueueView
 from curator.vault import Vault
 
 LETTERS = "ABCD"
+_QUICK_TO_PLAN = 5  # dependants
 _WORD = re.compile(r"\w+")
 
 
@@ -36,13 +39,16 @@ class ConflictsView(QueueView):
         self._advice: Advice | None = None
 
     def present(self, item: Item, *, same: bool) -> Focus:
-        pages = [self.vault.page(path) for path in self.vault.parties(item)]
+        parties = self.vault.parties(item)
+        pages = list(map(self.vault.page, sorted(parties) if len(parties) > 2 else parties))
         if len(pages) == 1:
             return self._present_doubted(item, pages[0], same)
         is_replaced = item.kind == "replaced"
         self._advice = None if is_replaced else self.vault.likelier([page.note for page in pages])
         paths = [page.note.path for page in pages]
-        wanted = self._advice.path if self._advice else paths[is_replaced]
+        best_supported = max((p.note for p in pages), key=lambda n: (n.sources, n.confidence or 0))
+        wanted = self._advice.path if self._advice else best_supported.path
+        wanted = paths[1] if is_replaced else wanted
         if same and self.looking_at and self.looking_at.page.note.path in paths:
             wanted = self.looking_at.page.note.path
         focus = Focus(pages, item, picked=paths.index(wanted))
@@ -78,7 +84,9 @@ class ConflictsView(QueueView):
         shares_words = not {*_WORD.findall(ours.lower())}.isdisjoint(_WORD.findall(theirs.lower()))
         yield from wrapped(claim if shares_words else plain(ours), width)
         yield row()
-        yield from self.note_rows(page, width, _marks(page, other, sentences.get(page.note.path)))
+        yield from self.note_rows(
+            page, width, _marks(page, other, sentences.get(page.note.path)), ours
+        )
 
     def _present_doubted(self, item: Item, page: Page, same: bool) -> Focus:
         self._advice = None
@@ -126,20 +134,27 @@ class ConflictsView(QueueView):
             return plain(f"{focus.pages[0].note.name}: {focus.item.reason}", "muted")
         letters = dict(zip((page.note.path for page in focus.pages), LETTERS, strict=False))
         kept = LETTERS[focus.picked]
-        verbs = [
-            verb
-            for verb in ("merge", "supersede", "archive", "invalidate")
-            if verb in focus.item.verbs
-        ]
-        keys = "/".join(self.curator.keymap[verb] for verb in verbs)
         effect = (
-            f"{keys} keeps {kept} and retires {listed(sorted(set(letters.values()) - {kept}))}."
+            f"{self.curator.keymap[focus.item.verbs[0]]} keeps {kept} and retires "
+            f"{listed(sorted(set(letters.values()) - {kept}))}."
         )
         if self._advice is None:
-            return row(effect, ("  The evidence is even.", "muted"))
+            return row(effect, ("  Neither is a clear favourite.", "muted"))
         return row(
             effect, (f"  Suggested: {letters[self._advice.path]} ({self._advice.reason}).", "muted")
         )
+
+    def outlook(self) -> Text:
+        focus = self.looking_at
+        if not (focus and focus.item and self._can_pick()):
+            return row()
+        kept = focus.page.note.path
+        losers = tuple(page.note.path for page in focus.pages if page.note.path != kept)
+        with suppress(Refused):
+            if sum(len(self.vault.impact(path, direct=True)) for path in losers) <= _QUICK_TO_PLAN:
+                plan = self.vault.plan(Decision(focus.item.verbs[0], losers, kept))
+                return next(gist(plan, only=losers[0]))
+        return row()
 
     def _pick(self, position: int) -> None:
         if not self._can_pick():

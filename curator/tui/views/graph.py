@@ -81,7 +81,27 @@ class GraphView(View):
             self._sides[column] = self._branches(
                 self._centre.path, [f for f in fans if f.incoming == (column == _LEFT)]
             )
+        self._drop_repeats()
         self._select(self._column, self._row)
+
+    def _drop_repeats(self) -> None:
+        """An inferred link adds nothing where the note at its end is in view already."""
+        branches = sorted(
+            (b for side in self._sides.values() for b in side), key=lambda b: b.fan.inferred
+        )
+        paged = {branch.fan for branch in branches if branch.spoke is None}
+        shown, repeats = set(), set()
+        for branch in branches:
+            if branch.spoke and branch.spoke.node and not branch.depth:
+                if (
+                    branch.fan.inferred
+                    and branch.fan not in paged
+                    and branch.spoke.node.path in shown
+                ):
+                    repeats.add(branch)
+                shown.add(branch.spoke.node.path)
+        for side in self._sides.values():
+            side[:] = [branch for branch in side if branch not in repeats]
 
     def _find_centre(self) -> Node | None:
         while self._trail:

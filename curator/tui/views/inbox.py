@@ -11,7 +11,7 @@ from curator.model.note import Page
 from curator.tui import deciding
 from curator.tui.bars import Hint
 from curator.tui.dialogs.form import Field, Form
-from curator.tui.draw.text import beside, plain, row
+from curator.tui.draw.text import beside, fitted, plain, row
 from curator.tui.pane import Pane, Reaction
 from curator.tui.views.base import Focus
 from curator.tui.views.queue import QueueView
@@ -55,18 +55,21 @@ class InboxView(QueueView):
         cells = []
         for name, value, _ in _fields(self.vault.filing(page.note.path)):
             is_new = value and name != "destination" and not page.fields.get(name)
-            shown = f"{value}/" if name == "destination" else value or "—"
+            shown = f"{value or '.'}/" if name == "destination" else value or "—"
             label = (f"{name:<12}", "muted")
             cells.append(
                 row(
                     label,
                     (shown, "added" if is_new else "" if value else "muted"),
-                    ("  suggested" * bool(is_new), "muted"),
+                    (" (new)" * bool(is_new), "muted"),
                 )
             )
         if self._filing.size.height >= len(cells):
-            return iter(cells)
-        return chain(beside([cells[:2], cells[2:4]], [width // 2 - 1] * 2, row(" ")), cells[4:])
+            return (fitted(cell, width) for cell in cells)
+        return chain(
+            beside([cells[:2], cells[2:4]], [width // 2 - 1] * 2, row(" ")),
+            (fitted(cell, width) for cell in cells[4:]),
+        )
 
     def own_hints(self) -> list[Hint]:
         return ["file"] if self.looking_at else []
@@ -113,5 +116,3 @@ class InboxView(QueueView):
             over=self._filing.region,
         )
         return self.curator.open(form)
-
-    do_open = do_file

@@ -117,7 +117,8 @@ class ProposalsView(QueueView):
         )
 
     def _is_candidate(self) -> bool:
-        return bool(self.looking_at and "source_episodic_files" in self.looking_at.page.fields)
+        page = self.looking_at and self.looking_at.page
+        return bool(page and page.note.format == "typed" and "excerpt" in page.text.lower())
 
     def verb_hints(self) -> list[Hint]:
         return [

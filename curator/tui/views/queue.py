@@ -1,6 +1,8 @@
 """A list of items beside the current one's details: the base of every screen but the graph."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -11,6 +13,7 @@ from curator.model.item import Item
 from curator.model.plan import Entry
 from curator.tui.bars import Hint
 from curator.tui.dialogs.form import Field, Form
+from curator.tui.dialogs.reader import Reader
 from curator.tui.draw.text import Drawing, paragraph, plain, row, wrapped
 from curator.tui.item_list import ItemList
 from curator.tui.pane import Pane, Reaction
@@ -42,6 +45,7 @@ class QueueView(View):
         self.list.add_class("active")
         self.readers = [Pane(classes="framed reader")]
         self._decided: dict[int, Item] = {}  # where the cursor was, by journal entry
+        self._awaited: Item | None = None
 
     def compose(self) -> ComposeResult:
         yield self.list
@@ -132,7 +136,7 @@ class QueueView(View):
 
     def hints(self) -> list[Hint]:
         verbs = self.verb_hints()
-        general: list[Hint] = ["edit", "mark", "explore", "raw"] if verbs else []
+        general: list[Hint] = [("open", "read"), "edit", "mark", "explore", "raw"] if verbs else []
         return [
             *verbs[:-1],
             "undo",
@@ -150,13 +154,28 @@ class QueueView(View):
     def after(self, entry: Entry) -> None:
         self.list.marks.clear()
         self.seen_when_marked.clear()
+        self._awaited = None
         if entry.plan.verb == "undo":  # back to what was being decided
-            self.list.current = self._decided.get(entry.plan.target or 0, self.list.current)
+            self._awaited = self._decided.get(entry.plan.target or 0)
+            self.list.current = self._awaited or self.list.current
         elif self.list.current and not entry.plan.target:
             self._decided[entry.id] = self.list.current
         self.reload()
 
+    def catch_up(self) -> None:
+        """After an undo, a detected conflict is back only once it has been detected again."""
+        awaited, current = self._awaited, self.list.current
+        if awaited and not (current and current.id == awaited.id):
+            with suppress(Refused):
+                if any(item.id == awaited.id for item in self.vault.items_about(awaited.notes[0])):
+                    self.list.current, self._awaited = awaited, None
+                    self.reload()
+                    self.hold_keys()
+                    return
+        super().catch_up()
+
     def _step(self, step: int) -> None:
+        self._awaited = None
         self.list.move(step)
         self._show_current()
 
@@ -179,7 +198,8 @@ class QueueView(View):
         self._step(self.list.total)
 
     def do_open(self) -> Reaction:
-        return self.curator.perform("explore")
+        page = self.require_focus().page
+        return self.curator.open(Reader(page.note.path, partial(self.note_rows, page)))
 
     def do_mark(self) -> None:
         if (item := self.list.current) and not self.list.marks.pop(item.id, None):
@@ -200,6 +220,8 @@ class QueueView(View):
 
     def do_everything(self) -> None:
         self.list.everything = not self.list.everything
+        shown = "shown" if self.list.everything else "hidden"
+        self.curator.say(f"Snoozed items and possible conflicts are {shown}.")
         self.reload()
 
     def do_filter(self) -> Reaction:
