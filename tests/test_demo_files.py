@@ -11,6 +11,7 @@ import networkx as nx
 import pytest
 from ruamel.yaml import YAML, YAMLError
 
+from curator import Vault
 from curator.demo import write_demo
 from curator.model.errors import Refused
 
@@ -137,7 +138,7 @@ def test_the_release_delta_has_two_separate_hunks(notes):
 
 
 def test_detection_finds_the_planted_duplicates_and_no_others(demo):
-    duplicates = [item for item in demo.vault.queue("conflicts") if item.kind == "duplicate"]
+    duplicates = [item for item in Vault(demo).queue("conflicts") if item.kind == "duplicate"]
     assert sorted(item.notes[0].rpartition("/")[2] for item in duplicates) == [
         "k-amounts-in-cents.md",
         "k-webhooks-unordered.md",

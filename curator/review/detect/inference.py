@@ -29,7 +29,7 @@ class Inferences:
 
     def __init__(self, path: Path) -> None:
         if not all(map(find_spec, _NEEDED)):
-            raise Refused("the NLI model needs an extra: pip install 'curator[nli]'")
+            raise Refused("the NLI model needs the extra [nli]: pip install '.[nli]'")
         try:
             self._db = _open(path)
         except sqlite3.DatabaseError:

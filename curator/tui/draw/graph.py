@@ -12,9 +12,9 @@ from curator.tui.draw.text import fitted, plain, row
 
 _CENTRE_INLINE_FROM = 110  # cells; in fewer, the note sits above the two columns
 _WIDEST_SIDE = 86
-_ROOMY_SIDE = 50
+_ROOMY_SIDE = 43
 _TITLES_FROM = 48  # cells for a label; in fewer, a note goes by its id
-_LINE = 16
+_LINE = 15
 # A trunk's character, by whether it goes up, down, left and right.
 _TRUNK = dict(zip(range(16), " ╶╴─╷╭╮┬╵╰╯┴│├┤┼", strict=True))
 
