@@ -58,6 +58,7 @@ class Bank(Plain):
     yields_to_claims = True
     live_status = "active"
     ignores_status = True
+    names_challenger = False
 
     def claims(self, source: Source) -> bool:
         if source.type in FOLDERS and source.fields.get("id"):

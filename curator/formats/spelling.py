@@ -9,6 +9,7 @@ from msgspec import Struct
 from curator.formats.changeset import Draft
 from curator.formats.reading import NEEDS_REVIEW, relation_of, state_named
 from curator.formats.source import inbox_above, word_of
+from curator.formats.tree import ancestors, minimem_serves
 from curator.model import relations
 from curator.model.errors import Refused
 from curator.model.note import RETIRED, State
@@ -34,6 +35,7 @@ class Spelling:
     live_status: ClassVar[str] = "accepted"
     retired_status: ClassVar[str | None] = None  # the tool's one word for it, if it has only one
     ignores_status: ClassVar[bool] = False  # then a retired note must move out as well
+    names_challenger: ClassVar[bool] = True  # else its flag does not say who raised it
     block_lists: ClassVar[bool] = False
 
     def unit(self, path: str) -> str:
@@ -121,13 +123,15 @@ class Spelling:
             draft.set("superseded_by" if state is State.SUPERSEDED else "invalidated_by", by)
         if draft.current().state is not state:  # the tool's word is less exact than the decision
             draft.set("review_status", state.value)
-        if self.ignores_status:
+        if self.is_served_when_retired(draft):
             draft.move_out()
-        elif _is_served_by_minimem(draft):
-            draft.changes.notice(
-                f"minimem serves {draft.path} whatever its status. Set the format of memory/ to "
-                "bank, and retired notes move out of it."
-            )
+
+    def is_served_when_retired(self, draft: Draft) -> bool:
+        """Whether only a move keeps the note from agents."""
+        root = draft.changes.tree.root
+        return self.ignores_status or any(
+            minimem_serves(root / folder) for folder in ancestors(draft.note.home)
+        )
 
     def status_for(self, draft: Draft, state: State, by: str | None) -> str:
         return self.retired_status or state.value
@@ -191,10 +195,6 @@ class Spelling:
     def settle_report(self, report: Draft, loser: int | None) -> None:
         """Close a record that reported a pair. `loser` counts its targets from 0."""
         report.set("status", "resolved")
-
-
-def _is_served_by_minimem(draft: Draft) -> bool:
-    return draft.path.startswith("memory/") and draft.changes.tree.exists(".minimem")
 
 
 def _naming(names: Names) -> Callable[[Value], bool]:

@@ -40,6 +40,14 @@ def read_bytes(file: str | Path, most: int = limits.NOTE_BYTES) -> bytes:
         os.close(descriptor)
 
 
+def minimem_serves(folder: Path) -> bool:
+    """Whether this is a `memory/` folder, all of which minimem serves."""
+    above = folder.parent
+    return folder.name == "memory" and (
+        (above / ".minimem").is_dir() or (above / "MEMORY.md").is_file()
+    )
+
+
 class Tree:
     def __init__(self, root: Path) -> None:
         self.root = root

@@ -72,3 +72,12 @@ def test_knowledge_that_no_agent_reads_goes_stale(folder):
     assert items(folder) == [("stale", unread)]
     folder.vault.verify(unread)
     assert items(folder) == []
+
+
+def test_restoring_an_invalidated_experiment_withdraws_its_challenges(folder):
+    old, new = entry(folder, "EXP-001"), entry(folder, "EXP-002")
+    citing = entry(folder, "K-001", evidence="[EXP-001]")
+    folder.vault.invalidate(old, by=new)
+    assert keys(folder, citing)["status"] == "challenged:EXP-002"
+    folder.vault.restore(old)
+    assert (keys(folder, citing)["status"], items(folder)) == ("active", [])

@@ -111,3 +111,23 @@ def test_a_taken_place_in_the_archive(folder):
     assert keys(folder, f"archive/{SHELF}/k-cone-2.md")["previous_path"] == path
     folder.vault.restore("k-cone")
     assert folder.vault.note("k-cone").path == path
+
+
+def test_a_withdrawn_claim_does_not_come_back_as_a_conflict(folder):
+    observe(folder, "k-old", "Fire the kiln for 8 hours.\n")
+    claim = "[{target: k-old, relation: contradicts}]"
+    observe(folder, "k-new", "Fire the kiln for 9 hours.\n", supersedes="k-old", links=claim)
+    folder.vault.reject(item_of(folder, "replaced"))
+    assert items(folder) == []
+
+
+def test_a_flag_clears_when_the_last_of_its_causes_is_restored(folder):
+    observe(folder, "k-cone", "Fire to cone six.\n")
+    observe(folder, "k-clay", "Buy stoneware.\n")
+    links = "[{target: k-cone, relation: depends-on}, {target: k-clay, relation: depends-on}]"
+    observe(folder, "k-mug", "Mugs hold tea.\n", links=links)
+    folder.vault.archive("k-cone", "k-clay")
+    folder.vault.restore("k-cone")
+    assert folder.vault.note("k-mug").state == "challenged"
+    folder.vault.restore("k-clay")
+    assert (folder.vault.note("k-mug").state, items(folder)) == ("live", [])

@@ -83,7 +83,17 @@ def test_templates_and_generated_files_are_no_notes(folder):
     assert folder.vault.count() == 0
 
 
-def test_the_plan_says_when_minimem_goes_on_serving_a_retired_note(folder):
-    folder.write(".minimem/config.json", "{}")
-    [notice] = folder.vault.archive(folder.write("memory/a.md", "A.\n")).plan.notices
-    assert "minimem serves memory/a.md" in notice
+@pytest.mark.parametrize(
+    ("marker", "path", "retired"),
+    [
+        (".minimem/config.json", "memory/a.md", "archive/memory/a.md"),
+        ("bot/MEMORY.md", "bot/memory/days/a.md", "archive/bot/memory/days/a.md"),
+        ("memory/MEMORY.md", "memory/a.md", "memory/a.md"),
+    ],
+)
+def test_a_retired_note_leaves_a_folder_that_minimem_serves(folder, marker, path, retired):
+    folder.write(marker, "{}")
+    folder.vault.archive(folder.write(path, "A.\n"))
+    assert folder.vault.note("a").path == retired
+    folder.vault.restore("a")
+    assert (folder.vault.note("a").path, folder.vault.note("a").state) == (path, "live")

@@ -83,6 +83,10 @@ def test_a_sync_copy_is_a_conflict_with_its_original(folder, mark):
     with undone_afterwards(folder) as vault:
         vault.merge(item_of(folder, "sync-copy"), into=original)
         assert (vault.note(copy).state, vault.note("wood").path) == ("superseded", original)
+        assert (keys(folder, original)["supersedes"], keys(folder, copy)["superseded_by"]) == (
+            copy,
+            original,
+        )
         assert items(folder) == []
 
 

@@ -68,7 +68,7 @@ class Case:
     def name(self, draft: Draft, holder: Draft) -> str:
         """How `holder` should name `draft`: by its id if that is beyond doubt, else by path."""
         note = draft.current()
-        if not note.id or "," in note.id or ";" in note.id:
+        if not note.id or note.id == holder.note.id or "," in note.id or ";" in note.id:
             return note.home
         found = self._resolve(Link(note.id, "", "", Naming.ID), holder)
         is_new = note.id != draft.note.id or draft.original is None

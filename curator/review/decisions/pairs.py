@@ -46,6 +46,15 @@ def _pass_on_claims(case: Case, loser: Draft, winner: Draft) -> None:
             winner.format.succeed(winner, case.name(case.changes.open(note.path), winner))
 
 
+def refuse_claim(case: Case, older: Draft, newer: Draft) -> None:
+    """Keep both notes, and settle the pair, or it would come straight back as a conflict."""
+    retiring.withdraw_claim(case, older, newer)
+    for draft, other in ((older, newer), (newer, older)):
+        case.judge(draft)
+        draft.format.dismiss(draft, other, case.name(other, draft))
+    case.settled.add(frozenset((older.note.path, newer.note.path)))
+
+
 def keep_all(case: Case, drafts: list[Draft], *, related: bool) -> None:
     """Coexist, where the notes are `related` and each holds in its context; else dismiss."""
     if len(set(drafts)) < 2:

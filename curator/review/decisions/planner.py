@@ -140,7 +140,7 @@ def _decide_item(case: Case, item: Item, drafts: list[Draft]) -> bool:
     verb, draft = case.decision.verb, drafts[0]
     if verb not in item.verbs:
         raise Refused(
-            f"{verb} does not apply to a {item.kind} item; it takes {', '.join(item.verbs)}"
+            f"{verb} does not apply to this {item.kind} item; it takes {', '.join(item.verbs)}"
         )
     agreed = verb is Verb.APPROVE
     match verb, item.kind:
@@ -160,10 +160,7 @@ def _decide_item(case: Case, item: Item, drafts: list[Draft]) -> bool:
         case Verb.APPROVE, "replaced":
             pairs.supersede(case, [draft], drafts[1])
         case _, "replaced":
-            retiring.withdraw_claim(case, draft, drafts[1])
-            case.judge(draft)
-            case.judge(drafts[1])
-            case.settled.add(frozenset(item.notes))
+            pairs.refuse_claim(case, draft, drafts[1])
         case ((Verb.COEXIST | Verb.DISMISS), _):
             pairs.keep_all(case, drafts, related=verb is Verb.COEXIST)
         case _:

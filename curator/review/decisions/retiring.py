@@ -42,7 +42,11 @@ def retire(
 
 def archive(case: Case, draft: Draft) -> None:
     note = draft.note
-    if note.state in RETIRED and draft.format.ignores_status and note.path == note.home:
+    if (
+        note.state in RETIRED
+        and note.path == note.home
+        and draft.format.is_served_when_retired(draft)
+    ):
         case.judge(draft)  # retired by its status alone, so its tool still serves it
         draft.move_out()
     else:
@@ -121,12 +125,30 @@ def restore(case: Case, draft: Draft, reason: str = "") -> None:
         withdraw_claim(case, draft, successor)
     if draft.note.state in RETIRED:
         draft.format.restore(draft)
-    for edge in case.index.edges_to(draft.note.path, relations.RESTS_ON):
-        if (note := case.index.note(edge.source)) and note.own_state is State.CHALLENGED:
-            dependant = case.changes.open(edge.source)
-            for cause in (draft, *successors):
-                dependant.format.withdraw_challenge(dependant, case.names(cause, dependant))
     case.judge(draft, reason)
+    refuters = [case.changes.open(note.path) for note in around.targets(relations.INVALIDATED_BY)]
+    _withdraw_challenges(case, draft, [*successors, *refuters])
+
+
+def _withdraw_challenges(case: Case, restored: Draft, opponents: list[Draft]) -> None:
+    """Take back the flags that retiring a note put on its dependants."""
+    for edge in case.index.edges_to(restored.note.path, relations.RESTS_ON):
+        note = case.index.note(edge.source)
+        if not note or note.own_state is not State.CHALLENGED:
+            continue
+        dependant = case.changes.open(note.path)
+        if dependant.format.names_challenger:
+            for cause in (restored, *opponents):
+                dependant.format.withdraw_challenge(dependant, case.names(cause, dependant))
+        elif _was_flagged_only_for(case, dependant, restored):
+            _clear_flag_if_last(case, note.path)
+
+
+def _was_flagged_only_for(case: Case, dependant: Draft, restored: Draft) -> bool:
+    """Whether a person retired `restored`, and all else that the dependant rests on stands."""
+    fallen = {note.path for note in case.around(dependant).retired_support(*relations.RESTS_ON)}
+    by_a_person = restored.note.path in fallen and bool(restored.note.reviewed)
+    return by_a_person and fallen <= case.judged.keys()
 
 
 def withdraw_claim(case: Case, older: Draft, newer: Draft) -> None:
