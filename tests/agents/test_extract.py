@@ -292,6 +292,8 @@ def test_only_a_successful_run_vouches_for_a_fix_that_was_not_retried(extract):
             "`make` requires node >=18",
         ),
         ("CMake 3.20 or higher is required.", "`make` requires CMake 3.20 or higher"),
+        ("You must set max_connections to 200", "`make` requires `max_connections` to be set"),
+        ("error: 'user.email' must be configured", "`make` requires `user.email` to be set"),
         ("KeyError: 'SENTRY_DSN'", "`make` requires `SENTRY_DSN` to be set"),
         (
             "Missing required environment variable: API_TOKEN",
@@ -315,6 +317,25 @@ def test_the_agents_claim_counts_when_the_run_bears_it_out(extract):
         "The `shop` project requires Node 20 or later"
     ]
     assert titles(extract(transcript([ok("ls"), claim]))) == []
+
+
+def test_the_agents_claim_counts_when_it_acts_on_it(extract):
+    upgrade = ok("nvm use 20", "Now using node v20.1.0", "Vite 5 requires Node 18 or newer.")
+    assert titles(extract(transcript([upgrade]))) == ["Vite 5 requires Node 18 or newer"]
+
+
+def test_a_step_that_the_agent_calls_the_fix_needs_no_retry(extract):
+    failure = bad("make", "TypeError: fetch is not a function")
+    fix = ok("nvm use 20", said="Fixing it with a newer runtime.")
+    assert titles(extract(json.dumps(trajectory([failure, fix])))) == [
+        "`TypeError: fetch is not a function` from `make` is fixed by `nvm use 20`"
+    ]
+
+
+def test_closing_words_do_not_displace_the_diagnosis(extract):
+    messages = [*chat(YAML_STEPS), {"role": "assistant", "content": "The docs are missing."}]
+    [draft] = extract(json.dumps(messages)).drafts
+    assert "The agent said:\n\n```text\nPyYAML is not installed.\n" in draft.body
 
 
 NO_LESSONS = {

@@ -20,6 +20,7 @@ _SAME_CALL_SIMILARITY = 60
 _CHANGE_OF_PLAN = re.compile(
     r"(?i)\b(?:instead|fall(?:ing)? ?back|switch\w*|alternative|work ?around|different|rather than)"
 )
+_MEANT_AS_A_FIX = re.compile(r"(?i)\b(?:(?:fix|(?:re)?solv)(?:ed|ing)|(?:to|the) fix)\b")
 _TEST_RUNNER = re.compile(r"test|jest|mocha|rspec")
 _TIDYING = re.compile(r"git add\b|git commit\b| --(?:fix|write)\b|\b(?:fmt|ruff format|black)\b")
 _QUERY = re.compile(r"(?:get|fetch|describe|check)_\w+\(")
@@ -100,7 +101,8 @@ def _recovery_without_retry(run: Run, failed_at: int, window: list[int]) -> Reco
     explanation = _explanation(run, failed_at, window[0])
     if _replaces(following, failure):
         return Recovery(failure, (), following, explanation)
-    if run.succeeded and _answers_the_error(following, explanation, failure):
+    meant_as_a_fix = _MEANT_AS_A_FIX.search(following.thought)
+    if run.succeeded and (meant_as_a_fix or _answers_the_error(following, explanation, failure)):
         return Recovery(failure, (following,), None, explanation)
     return None
 
@@ -162,9 +164,8 @@ def _may_be_a_fix(step: Step) -> bool:
 def _explanation(run: Run, failed_at: int, settled_at: int) -> str:
     """The agent's diagnosis: while it worked on the error, else right after."""
     said = [step.thought for step in run.steps[failed_at + 1 : settled_at + 1]]
-    if settled_at == len(run.steps) - 1:
-        said.append(run.closing_words)
-    return explanation_in("\n".join(said))
+    afterwards = run.closing_words if settled_at == len(run.steps) - 1 else ""
+    return explanation_in("\n".join(said)) or explanation_in(afterwards)
 
 
 def _is_worth_a_note(recovery: Recovery, earlier: Sequence[Step]) -> bool:

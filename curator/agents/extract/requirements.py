@@ -28,6 +28,8 @@ _VERSION_DEMANDS = tuple(
     )
 )
 _VARIABLE = r"[`'\"$]?\b(?P<thing>[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)\b[`'\"]?"
+# A key in a settings file, told from a plain word by its shape: a_b, a.b or aB.
+_OPTION = r"[`'\"]?\b(?P<thing>[a-z][a-z0-9]*(?:[_.][a-z0-9]+|[A-Z][a-z0-9]+){1,6})\b[`'\"]?"
 _ENVIRONMENT = r"(?i:env(?:ironment)?[ _]var(?:iable)?s?)"
 _SETTING_DEMANDS = tuple(
     re.compile(pattern)
@@ -41,6 +43,9 @@ _SETTING_DEMANDS = tuple(
         rf"(?i:missing|requires?|needs|set) (?:the )?{_VARIABLE} (?:{_ENVIRONMENT}|to be set)",
         rf"(?:requires|needs) {_VARIABLE}",
         rf"^(?:E +)?KeyError: {_VARIABLE}",
+        rf"(?i:must|needs? to|ha(?:ve|s) to) (?:set|enable) {_OPTION}",
+        rf"{_OPTION} (?:must|needs to|has to) be (?:set|enabled|configured)",
+        rf"(?:requires|needs) (?:setting )?{_OPTION}(?:=| to be (?:set|enabled))",
     )
 )
 # Words that the patterns can take for a name.
@@ -67,7 +72,7 @@ def find_requirements(run: Run) -> list[Requirement]:
     """One for each thing that is demanded, a tool's own words before the agent's."""
     found: dict[str, Requirement] = {}
     for requirement in (*_stated_by_tools(run), *_stated_by_the_agent(run)):
-        found.setdefault(requirement.thing.lower().removesuffix(".js"), requirement)
+        found.setdefault(_key(requirement), requirement)
     return list(found.values())
 
 
@@ -82,11 +87,23 @@ def _stated_by_tools(run: Run) -> Iterator[Requirement]:
 
 
 def _stated_by_the_agent(run: Run) -> Iterator[Requirement]:
-    """An agent's word counts only when something that it had seen bears it out."""
+    """An agent's word counts only when what it had seen bears it out, or it acted on it."""
     for seen, text in enumerate([*(step.thought for step in run.steps), run.closing_words]):
         for sentence in assertions(text):
             for step in reversed(run.steps[max(seen - 3, 0) : seen]):
                 yield from filter(_is_borne_out, _demands(sentence, step))
+            for step in run.steps[seen : seen + 1]:
+                yield from filter(_is_acted_on, _demands(sentence, step))
+
+
+def _is_acted_on(requirement: Requirement) -> bool:
+    step = requirement.step
+    done = f"{step.action}\n{step.change}\n{step.output}"
+    return not step.failed and bool(re.search(rf"(?i)\b{re.escape(_key(requirement))}\b", done))
+
+
+def _key(requirement: Requirement) -> str:
+    return requirement.thing.lower().removesuffix(".js")
 
 
 def _is_borne_out(requirement: Requirement) -> bool:
@@ -94,7 +111,7 @@ def _is_borne_out(requirement: Requirement) -> bool:
     number = re.search(r"\d+(?:\.\d+)*", requirement.version)
     if number and not re.search(rf"(?<![\d.]){re.escape(number[0])}(?!\d)", output):
         return False
-    return requirement.thing.lower().removesuffix(".js") in output
+    return _key(requirement) in output
 
 
 def _demands(text: str, step: Step) -> Iterator[Requirement]:
