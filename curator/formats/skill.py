@@ -7,7 +7,7 @@ from typing import ClassVar
 from curator.formats import skilltree
 from curator.formats.changeset import Draft
 from curator.formats.plain import Plain
-from curator.formats.source import Source
+from curator.formats.source import Source, word_of
 from curator.formats.surroundings import Sidecar
 from curator.formats.tree import ARCHIVE
 from curator.model import relations
@@ -87,6 +87,8 @@ class Skill(Plain):
 
     def finish(self, draft: Draft) -> None:
         changes, skill_id = draft.changes, draft.note.name
+        if draft.stamped and word_of(draft.get("status")) == self.live_status:
+            draft.set("status", self.live_status, bare=True)  # skill-tree reads no other spelling
         library = skilltree.library_of(changes.tree, draft.note.home)
         if changes.tree.exists(library):
             changes.caches.add(posixpath.join(library, ".cache"))

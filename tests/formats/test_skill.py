@@ -47,3 +47,9 @@ def test_a_request_changes_the_loadout_and_never_retires(folder, verb, answer):
         assert (keys(folder, "glaze")["loadout"], vault.note("glaze").state) == (answer, "live")
         assert ("glaze" in dict(loadout(folder)["available"])) == (answer == "granted")
         assert items(folder) == []
+
+
+def test_a_skill_that_a_person_keeps_gets_the_one_status_that_skill_tree_reads(folder):
+    path = folder.note("playbooks/glaze/SKILL.md", name="glaze", status='"Active"')
+    folder.vault.verify(path)
+    assert "\nstatus: active\n" in folder.read(path)
