@@ -1,7 +1,6 @@
 """Keep a vault's index current from a process of its own, so that keys never wait for it."""
 
 import os
-import subprocess
 import sys
 import threading
 import time
@@ -16,7 +15,7 @@ from curator.model.errors import Refused
 from curator.model.found import News, Progress
 from curator.review import upkeep
 from curator.review.workspace import Workspace
-from curator.store import watch
+from curator.store import processes, watch
 from curator.store.database import FAULTS, is_damage
 
 _NEWS_SECONDS = 0.2
@@ -28,15 +27,7 @@ class Follower:
     """Calls `listen`, on a thread of its own, whenever there is news."""
 
     def __init__(self, root: Path, listen: Callable[[News], None]) -> None:
-        # -P: a vault is often the current folder, and no module may be imported from it.
-        command = [sys.executable, "-P", "-m", __name__, os.fspath(root)]
-        self._process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self._process = processes.start(__name__, root)
         self._closing = False
         self._relay = threading.Thread(target=self._pass_on, args=(listen,), daemon=True)
         self._relay.start()

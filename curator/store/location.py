@@ -6,6 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
+from curator.formats.tree import minimem_serves
 from curator.model.errors import Refused
 
 OWN_FOLDER = ".curator"
@@ -27,10 +28,8 @@ def find_root(given: str | os.PathLike[str] | None) -> Path:
 
 def _is_served(folder: Path) -> bool:
     """Whether a tool serves all that is in this folder, so that the archive must lie beside it."""
-    parent = folder.parent
-    if folder.name == "memory":
-        return (parent / ".minimem").is_dir() or (parent / "MEMORY.md").is_file()
-    return folder.name == "skills" and parent.name in (".claude", ".skilltree")
+    holds_skills = folder.name == "skills" and folder.parent.name in (".claude", ".skilltree")
+    return holds_skills or minimem_serves(folder)
 
 
 def cache_folder(root: Path) -> Path:

@@ -1,12 +1,8 @@
-"""Read many files in helper processes, while this one stores what they have read.
-
-They are plain subprocesses: `multiprocessing` would run a library user's main module again.
-"""
+"""Read many files in helper processes, while this one stores what they have read."""
 
 import gc
 import os
 import pickle
-import subprocess
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -18,7 +14,7 @@ from curator.formats.registry import Reader
 from curator.formats.tree import Tree
 from curator.model.errors import Refused
 from curator.model.settings import Settings
-from curator.store import rows
+from curator.store import processes, rows
 from curator.store.answers import Answer, NotedSurroundings
 from curator.store.rows import Read, Wanted
 
@@ -55,12 +51,7 @@ class Readers:
 
 class _Helper:
     def __init__(self) -> None:
-        # -P: a vault is often the current folder, and no module may be imported from it.
-        command = [sys.executable, "-P", "-m", __name__]
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-        )
+        self._process = processes.start(__name__)
 
     def send(self, *messages: object) -> None:
         assert self._process.stdin
