@@ -1,6 +1,18 @@
+import shutil
+
 import pytest
 
 from tests.support import NOW, Folder
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(call):
+    """Only Python is required to run the tests, so one that runs git is skipped without it."""
+    report = yield
+    error = call.excinfo and call.excinfo.value
+    if isinstance(error, FileNotFoundError) and error.filename == "git" and not shutil.which("git"):
+        report.outcome, report.longrepr = "skipped", (*report.location[:2], "needs git")
+    return report
 
 
 @pytest.fixture(autouse=True)

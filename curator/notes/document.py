@@ -81,7 +81,9 @@ def parse(text: str) -> Document:
     if place is None:
         if re.match(r"\ufeff?--- *\r(?!\n)", text):
             raise Unreadable("some lines end with a lone carriage return; save it with LF or CRLF")
-        return Document(text, body_start=int(text.startswith(BOM)))
+        document = Document(text, body_start=int(text.startswith(BOM)))
+        document.problems += filter(None, [frontmatter.lookalike(text)])
+        return document
     if place.end - place.start > limits.FRONTMATTER_CHARACTERS:
         raise Unreadable(f"frontmatter is over {limits.FRONTMATTER_CHARACTERS // 1024} KB")
     document = Document(text, place.body_start, place.start, place.end, misplaced=bool(place.slip))

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from curator.model.note import Problem
 from curator.notes.limits import Unreadable
 from curator.notes.spans import NOTE_KEY
 
@@ -17,6 +18,10 @@ _CLOSING_RULE = re.compile(r"\n(?:-{3,}|\.\.\.)[ \t]*(?:\r?\n|\Z)")
 _CLOSING_FENCE = re.compile(rf"\n{_FENCE}[ \t]*(?:\r?\n|\Z)")
 _BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*+")
 _UNOPENED = re.compile(r"((?:title|id|type|status): .*\n(?:(?:[\w-]+:| *- |  ).*\n)+)---\r?\n")
+_DISPLACED = re.compile(
+    r"(?:[^`~\n]{0,200}\n){1,3}?(---\r?\n(?:[\w-]+:.*\n){0,20}?status:.*\n(?:[\w -].*\n){0,40}?---)"
+    r"|(\+\+\+\r?\n(?:.*\n){0,40}?status *=)"
+)
 _STARTS_WITH_KEY = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*+[ \t]*[\w\"'][^\n:：]{0,80}[:：]")
 _STARTS_AS_NOTE = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*+[a-z][\w-]*:|[\w-]+:")
 _HAS_CONTENT = re.compile(r"^[ \t]*[^\s#]", re.MULTILINE)
@@ -57,6 +62,16 @@ def locate(text: str) -> Place | None:
     if opening["lead"] or rule != "---":
         return Place(start, end, body_start, "does not open with --- on the first line")
     return Place(start, end, body_start)
+
+
+def lookalike(text: str) -> Problem | None:
+    """For a note without frontmatter: a block with a status that was surely meant as some."""
+    if not (match := _DISPLACED.match(text)):
+        return None
+    if match[2]:
+        return Problem(1, "TOML frontmatter is not read, so its status has no effect; write YAML")
+    line = text.count("\n", 0, match.start(1)) + 1
+    return Problem(line, "text stands above this frontmatter, so its status has no effect")
 
 
 def _holds_keys(block: str) -> bool:

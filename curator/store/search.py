@@ -130,10 +130,10 @@ class Search:
         ]
 
     def _respelled(self, query: Query) -> str:
-        """The query with each lone word free to be a title's word that is spelled nearly so."""
+        """The query with each lone word free to be a near spelling from a title, id or tag."""
         terms = _terms(query)
         for position, phrase in enumerate(query.phrases[:_MOST_RESPELLED]):
-            near = (f'title: "{word}"' for word in self._title_words_like(phrase))
+            near = (f'{{title labels}}: "{word}"' for word in self._title_words_like(phrase))
             terms[position] = f"({' OR '.join([terms[position], *near])})"
         return " AND ".join(terms)
 

@@ -205,7 +205,9 @@ def _store(index: Index, reads: list[Read], digests: Digests) -> bool:
         "INSERT INTO labels VALUES (?, ?, ?)",
         ((*label, id) for id, read in fresh for label in read.labels),
     )
-    words = set(_TITLE_WORD.findall(fold(" ".join(read.text[0] for _, read in fresh))))
+    words = set(
+        _TITLE_WORD.findall(fold(" ".join(part for _, read in fresh for part in read.text[:2])))
+    )
     db.run(f"INSERT OR IGNORE INTO title_words SELECT * FROM {EACH}", each(words))
     db.run(
         f"INSERT OR REPLACE INTO unlinked (id) SELECT * FROM {EACH}", each(id for id, _ in fresh)

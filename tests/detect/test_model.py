@@ -20,7 +20,7 @@ def test_nothing_of_the_model_is_imported_unasked():
 
 def test_a_missing_extra_is_refused(open_notes, monkeypatch):
     monkeypatch.setattr(inference, "find_spec", lambda name: None)
-    with pytest.raises(Refused, match=r"curator\[nli\]"):
+    with pytest.raises(Refused, match=r"extra \[nli\]"):
         open_notes(nli=True)
 
 
