@@ -1,16 +1,20 @@
 """A real vault in a temporary folder, and the doors to it."""
 
 import json
+import shutil
 import subprocess
 import sys
 from datetime import date
 from functools import cached_property
+
+import pytest
 
 from curator import Vault
 from curator.demo import write_demo
 
 NOW = "2027-01-02T13:00:00Z"
 TODAY = date(2027, 1, 2)
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 
 class Folder:

@@ -5,8 +5,8 @@ import os
 import posixpath
 import stat
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from curator.formats.registry import SIDECARS
 from curator.formats.skill import FILE_NAME as SKILL_FILE
@@ -81,30 +81,34 @@ class Scan:
             if folder and self._skips(folder):
                 continue
             try:
-                with os.scandir(self._root + folder) as listing:
-                    entries = list(listing)
-            except OSError as error:
-                if not isinstance(error, FileNotFoundError):
-                    self._fault(folder, f"the folder cannot be read: {error.strerror}")
+                with _listing(self._root + folder) as entries:
+                    folders += self._take(folder, in_skill, entries)
+            except FileNotFoundError:
                 continue
-            prefix = f"{folder}/" if folder else ""
-            in_skill = in_skill or (
-                bool(folder) and os.path.lexists(self._root + prefix + SKILL_FILE)
-            )
-            while entries:  # each is let go at once, since it keeps its status
-                entry = entries.pop()
-                path = prefix + entry.name
-                if entry.is_symlink():
-                    self._link(path, in_skill)
-                elif entry.is_dir():
-                    folders.append((path, in_skill))
-                elif self._wants(path, in_skill):
-                    try:
-                        self._file(path, entry.stat())
-                    except FileNotFoundError:
-                        continue
-                    except OSError as error:
-                        self._fault(path, f"it cannot be read: {error.strerror}")
+            except OSError as error:
+                self._fault(folder, f"the folder cannot be read: {error.strerror}")
+
+    def _take(
+        self, folder: str, in_skill: bool, entries: Iterable[os.DirEntry[str]]
+    ) -> list[tuple[str, bool]]:
+        """Note a folder's files, and return its folders."""
+        prefix, below = f"{folder}/" if folder else "", []
+        in_skill = in_skill or (bool(folder) and os.path.lexists(self._root + prefix + SKILL_FILE))
+        takes_any_note = not in_skill and not self._is_ignored
+        for entry in entries:
+            path = prefix + entry.name
+            if entry.is_symlink():
+                self._link(path, in_skill)
+            elif entry.is_dir():
+                below.append((path, in_skill))
+            elif (takes_any_note and path.endswith(".md")) or self._wants(path, in_skill):
+                try:
+                    self._file(path, entry.stat())
+                except FileNotFoundError:
+                    continue
+                except OSError as error:
+                    self._fault(path, f"it cannot be read: {error.strerror}")
+        return below
 
     def _skips(self, folder: str) -> bool:
         if posixpath.basename(folder) in NOT_SCANNED or folder == self._templates:
@@ -145,6 +149,16 @@ class Scan:
             raise Refused(f"{self._tree.root}: {message}")
         self.files[_printable(path)] = UNSURE
         self.faults[_printable(path)] = message
+
+
+@contextmanager
+def _listing(folder: str) -> Iterator[Iterable[os.DirEntry[str]]]:
+    """Through a descriptor where possible, so that no file's whole path is looked up again."""
+    with ExitStack() as opened:
+        place: str | int = folder
+        if os.scandir in os.supports_fd:
+            opened.callback(os.close, place := os.open(folder, os.O_RDONLY))
+        yield opened.enter_context(os.scandir(place))
 
 
 def _printable(path: str) -> str:

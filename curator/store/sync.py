@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -87,14 +88,9 @@ def _differences(
     tops = {posixpath.dirname(p) if p.endswith(f"/{SKILL_FILE}") else p for p in paths}
     for top in tops:
         scan.add(top)
-    due, gone = scan.files.copy(), set()
-    for top in tops:
-        for path, signature in _signatures(db, top):
-            if (found := scan.files.get(path)) is None:
-                gone.add(path)
-            elif found == signature != UNSURE:
-                due.pop(path, None)
-    return due, list(gone)
+    known = dict(chain.from_iterable(_signatures(db, top) for top in tops))
+    due = {p: new for p, new in scan.files.items() if new != known.pop(p, None) or new == UNSURE}
+    return due, list(known)
 
 
 def _signatures(db: Database, top: str) -> Iterable[tuple[str, int]]:

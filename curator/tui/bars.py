@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rich.text import Text
+from textual.timer import Timer
 
 from curator.model.found import Progress
 from curator.tui.actions import ACTIONS, SCREENS
@@ -10,6 +11,7 @@ from curator.tui.draw.text import bar, fitted, plain, row, spread, wrapped
 from curator.tui.pane import Pane, Reaction
 
 TALL_FROM = 36  # rows
+_PAUSE_SECONDS = 0.25
 Hint = str | tuple[str, str]  # an action, or an action and the words for it here
 
 
@@ -81,17 +83,33 @@ class Status(Pane):
         self.progress: Progress | None = None
         self._height = 1
         self._outlook: Callable[[], Text] = row
+        self._pause: Timer | None = None
         self.show(self._draw_rows)
 
     def update(self, advice: Text, outlook: Callable[[], Text]) -> None:
         """Two rows, or one in a short terminal; a long message gets what it needs."""
-        self._outlook = outlook
+        self._foresee(outlook)
         self.advice, (width, height) = advice, self.app.size
         needed = len(list(wrapped(self.message, width - 1, " "))) if self.message else 0
         rows = min(max(needed, 1 + (height >= TALL_FROM)), 4)
         if rows != self._height:
             self._height = self.styles.height = rows
         self.redraw()
+
+    def _foresee(self, outlook: Callable[[], Text]) -> None:
+        """The outlook takes a whole plan, so it waits until the keys pause."""
+
+        def show() -> None:
+            self._outlook = outlook
+            self.redraw()
+
+        if self._pause:
+            self._pause.stop()
+        self._outlook = row
+        if self.app.is_headless:
+            show()
+        else:
+            self._pause = self.set_timer(_PAUSE_SECONDS, show)
 
     def _draw_rows(self, width: int) -> Iterator[Text]:
         work = row()

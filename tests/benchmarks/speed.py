@@ -191,7 +191,7 @@ class Bench:
                 command=CURATOR[0], args=[*CURATOR[1:], "mcp"], env=dict(os.environ)
             )
             async with Client(server) as client:
-                for tool, name in (("search", "query"), ("get_context", "task")):
+                for tool, name in (("search", "query"), ("context", "task")):
                     seconds = []
                     for word in self.words:
                         started = time.perf_counter()

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from curator.model.errors import Refused
-from tests.support import Folder
+from tests.support import Folder, needs_git
 
 MARCH, JUNE = date(2026, 3, 1), date(2026, 6, 1)
 
@@ -84,6 +84,7 @@ def test_a_day_before_the_first_commit(repo):
         repo.vault.as_of(date(2026, 2, 28))
 
 
+@needs_git
 def test_without_git_it_says_so(folder, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(folder.root.parent))
     folder.note("a.md")

@@ -317,7 +317,7 @@ def test_frontmatter_indented_with_tabs(read):
         ("#\xa0Ramp\n", "Ramp"),
         ("Ramp\n====\n\n## Slope\n", "Ramp"),
         ("<!--\n# hidden\n-->\n# The `ramp`\n", "The `ramp`"),
-        ("# Ramp\n\n---\nstatus: rejected\n---\n", "Ramp"),
+        ("# Ramp\n\n---\n\nstatus: rejected\n\n---\n", "Ramp"),
     ],
 )
 def test_notes_without_frontmatter(read, text, title):

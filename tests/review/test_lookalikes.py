@@ -17,4 +17,5 @@ def test_a_status_that_no_tool_reads_is_a_problem(folder, text, line, cause):
     folder.write("prose.md", "Above.\n\n---\n\nstatus: rejected\n\n---\n")
     (fault,) = folder.vault.problems()
     assert (fault.path, fault.line, fault.repairable) == ("a.md", line, False)
+    assert folder.vault.note("a.md").state == "live"
     assert cause in fault.message

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from curator import Refused, Vault
-from tests.support import Folder
+from tests.support import Folder, needs_git
 
 
 def git(folder, *arguments):
@@ -97,6 +97,7 @@ def test_nothing_is_committed_without_the_setting_or_on_a_dry_run(repository, se
     assert git(repository, "log", "--format=%s") == ["Start"]
 
 
+@needs_git
 def test_a_failed_commit_is_a_warning_and_the_decision_stands(folder):
     folder.note("a.md", title="A")
     done = folder.run("archive", "a.md")

@@ -14,7 +14,7 @@ from curator.model.claims import Finding
 from curator.review.detect.keys import keys_of
 from curator.review.detect.reading import Reading
 
-VERSION = 4  # raise it with any change to what is stored or found, the weights included
+VERSION = 5  # raise it with any change to what is stored or found, the weights included
 _COMMON = 24  # a key in more notes than this is counted, but leads nowhere
 _RARE = 4
 

@@ -19,6 +19,7 @@ _LIKELY_WHEN_SURER = 0.4
 _LIKELY_AGAINST_A_LOG = 0.9
 _FEWEST_WORDS = 12  # in a titled note, for "nearly the same" to mean something
 _POSSIBLE = 0.25
+_LEAST_COVERED = 0.3
 _NEARLY_THE_SAME = 0.9
 _TEMPLATE = 8  # wording that more notes than this share is a form they filled in
 
@@ -135,6 +136,8 @@ def _is_comparable(alignment: Alignment) -> bool:
 
 
 def _is_related(pair: Pair) -> bool:
+    if pair.first.is_long and pair.second.is_long and pair.coverage[1] < _LEAST_COVERED:
+        return False  # long notes always share some common words
     is_close = pair.overlap >= RELATED and pair.own_overlap >= RELATED
     return is_close and not pair.are_siblings and pair.anchor(pair.closest)[0] <= _TEMPLATE
 

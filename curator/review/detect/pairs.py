@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -44,8 +45,9 @@ class Pair:
     def weight(self, terms: Iterable[int]) -> float:
         """How much some terms say: up to 1 each, and less the more notes have them."""
         total = self._count(self._offset) + _UNSEEN_NOTES
-        counts = (max(2, self._count(self._offset + term)) for term in terms)
-        return math.fsum(math.log(total / count) for count in counts) / math.log(total / 2)
+        count, offset = self._count, self._offset
+        logs = [math.log(total / max(2, count(offset + term))) for term in terms]
+        return math.fsum(logs) / math.log(total / 2)
 
     @property
     def overlap(self) -> float:
@@ -168,7 +170,19 @@ class Pair:
             for at, count in Counter(hits).items():
                 if (likeness := _likeness(count, claim, second[at][0])) > least:
                     ranked.append((-likeness, position, at))
-        return [Match(first[i][0], second[j][0]) for _, i, j in sorted(ranked)[:_MOST_MATCHES]]
+        best = (Match(first[i][0], second[j][0]) for _, i, j in sorted(ranked)[:_MOST_MATCHES])
+        return [match for match in best if not self._fills_a_form_twice(match)]
+
+    def _fills_a_form_twice(self, match: Match) -> bool:
+        """Whether two long notes put words of their own into two slots of one sentence frame.
+
+        That is another subject, and common enough to be worth telling without an alignment.
+        """
+        first, second = match.first.terms, match.second.terms
+        if len(first) != len(second) or not (self.first.is_long and self.second.is_long):
+            return False
+        own = [self.shared.isdisjoint(slot) for slot in zip(first, second, strict=True)]
+        return sum(own) > 2 or sum(is_own for is_own, _ in groupby(own)) > 1
 
     def _has_two_subjects(self, match: Match) -> bool:
         """Whether both claims take their subject from their titles, and those differ."""
