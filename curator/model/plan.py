@@ -58,7 +58,6 @@ class Plan(Struct, frozen=True, kw_only=True):
     notices: tuple[str, ...] = ()
     items: tuple[str, ...] = ()  # snooze: the items that it hides
     until: date | None = None  # snooze
-    authors: tuple[str, ...] = ()  # who wrote each note that it approves or rejects
     reason: str = ""
     target: int | None = None  # undo and redo: the entry that they are about
 

@@ -52,9 +52,6 @@ class Index:
         )
         return {note.path: note for note in found}
 
-    def is_empty(self) -> bool:
-        return self.db.value("SELECT 1 FROM notes LIMIT 1") is None
-
     def candidates(self, keys: Iterable[str]) -> dict[str, list[Candidate]]:
         found = defaultdict(list)
         for row in self.db.run(

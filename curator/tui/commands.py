@@ -13,6 +13,7 @@ from rich.text import Text
 
 from curator.model.decision import Decision, Verb
 from curator.model.errors import Refused
+from curator.model.plan import Plan
 from curator.tui import deciding, finding, history
 from curator.tui.actions import ACTIONS, SCREENS
 from curator.tui.dialogs.form import Field, Form
@@ -137,6 +138,26 @@ def _retract(app: "CuratorApp") -> Reaction:
     )
 
 
+def _tidy(app: "CuratorApp") -> None:
+    """It looks at the whole vault, so it is planned on a thread."""
+
+    def plan() -> None:
+        try:
+            with app.vault.on_this_thread():
+                found = app.vault.plan(Decision(Verb.TIDY))
+        except Refused as refusal:
+            app.in_turn(partial(app.say, f"{refusal}.", "bad"))
+        else:
+            app.in_turn(partial(offer, found))
+
+    def offer(found: Plan) -> Reaction:
+        app.say("" if found.steps else "There is nothing to tidy.")
+        return deciding.confirm(app, found, explicit=True) if found.steps else None
+
+    app.say("Working out what to tidy…")
+    app.run_worker(plan, thread=True, group="tidy", exclusive=True)
+
+
 def _fork(app: "CuratorApp") -> Reaction:
     focus = app.view.require_focus()
     note = focus.page.note
@@ -171,7 +192,7 @@ COMMANDS: dict[str, Callable[["CuratorApp"], Reaction]] = {
     "redo": lambda app: app.record(app.vault.redo()),
     "search": lambda app: finding.pick_note(app, "Search", app.explore),
     "explore": lambda app: app.explore(app.view.require_focus().page.note.path),
-    "tidy": lambda app: deciding.carry_out(app, Decision(Verb.TIDY), preview=True),
+    "tidy": _tidy,
     "quit": lambda app: app.exit(),
     "history": history.journal,
     "note_history": history.of_note,

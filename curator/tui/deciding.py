@@ -174,10 +174,16 @@ def carry_out(app: "CuratorApp", decision: Decision, *, preview: bool = False) -
     return None
 
 
-def confirm(app: "CuratorApp", plan: Plan) -> Reaction:
+def confirm(app: "CuratorApp", plan: Plan, *, explicit: bool = False) -> Reaction:
     title = f"{plan.verb.title()}: nothing is written yet"
     return app.open(
-        Reader(title, partial(_previewed, plan, ""), partial(app.apply, plan), plan.verb)
+        Reader(
+            title,
+            partial(_previewed, plan, ""),
+            partial(app.apply, plan),
+            plan.verb,
+            explicit=explicit,
+        )
     )
 
 

@@ -75,7 +75,8 @@ class Driver:
     @property
     def svg(self) -> str:
         """Without Rich's web font, so that opening it asks no server for anything."""
-        return re.sub(r"\s*@font-face \{.*?\}", "", self.app.export_screenshot(), flags=re.DOTALL)
+        svg = self.app.export_screenshot().replace("<svg ", '<svg xml:space="preserve" ', 1)
+        return re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
 
 
 @asynccontextmanager

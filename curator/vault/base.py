@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, closing, suppress
 from datetime import datetime
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
@@ -67,6 +67,10 @@ class Base:
 
     def close(self) -> None:
         self._space.db.close()
+
+    def on_this_thread(self) -> AbstractContextManager[object]:
+        """Around calls from a short-lived thread, whose own connection to the index then closes."""
+        return closing(self._space.db)
 
     def consult(self, question: Callable[[], R]) -> R:
         """Run several calls as one: the files are looked at once, before the first."""

@@ -20,6 +20,7 @@ CURATOR = [sys.executable, "-P", "-m", "curator"]
 PEER = [sys.executable, "-P", str(Path(__file__).with_name("peers.py"))]
 SCREENS = ("inbox", "conflicts", "proposals", "graph", "dashboard")
 KEYS = ([DOWN] * 5 + [UP] * 5) * 4
+TO_AND_FRO = [DOWN, UP] * 20  # a note may have only two links on a side
 
 
 def timed(work, runs=1):
@@ -132,7 +133,9 @@ class Bench:
                     app.press(DOWN)
                     self.report(
                         f"key in {screen}, p95",
-                        p95([app.press(key) for key in KEYS]),
+                        p95(
+                            [app.press(key) for key in (TO_AND_FRO if screen == "graph" else KEYS)]
+                        ),
                         table,
                         "DataTable",
                     )
@@ -140,7 +143,7 @@ class Bench:
             for work, key, done in (("approve", "a", "Approved"), ("undo", "u", "Undid")):
                 self.report(
                     f"{work}, to the next item",
-                    statistics.median(self._decide(app, key, done) for _ in range(10)),
+                    statistics.median(self._decide(app, key, done) for _ in range(20)),
                 )
             app.press("/")
             searches = [(app.press(word), app.press("\x15"))[0] for word in self.words]

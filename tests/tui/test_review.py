@@ -188,7 +188,7 @@ async def test_the_palette_runs_retract_and_tidy_with_a_preview(demo, app_on):
     async with app_on(demo) as screen:
         await screen.press(":", "type:retract", "enter", "ctrl+u", "type:scout", "enter", "enter")
         assert state(demo, "k-migration-window") == "live"
-        await screen.press("T", "enter")
+        await screen.press("T", "y")
         assert screen.app.entries[-1].plan.verb == "tidy"
 
 

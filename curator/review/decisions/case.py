@@ -7,7 +7,7 @@ from curator.formats.spelling import Names
 from curator.model import relations
 from curator.model.decision import Decision
 from curator.model.errors import Refused
-from curator.model.note import RETIRED, WAITING, Link, Naming, State
+from curator.model.note import RETIRED, Link, Naming, State
 from curator.model.plan import Plan
 from curator.model.words import listed
 from curator.notes.markdown import links_in
@@ -101,7 +101,7 @@ class Case:
             for path, draft in changes.drafts.items()
             if draft.touched and path not in subjects and draft.note.state is not State.RECORD
         ]
-        existing = (draft.note for draft in self.judged.values() if draft.original is not None)
+        (draft.note for draft in self.judged.values() if draft.original is not None)
         return Plan(
             verb=self.decision.verb.value,
             summary=summary,
@@ -112,7 +112,6 @@ class Case:
             notices=tuple(changes.notices),
             items=tuple(self.snoozed),
             until=self.decision.until,
-            authors=tuple(n.author for n in existing if n.state in WAITING and n.author),
             reason=self.decision.reason,
         )
 

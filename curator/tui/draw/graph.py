@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from curator.model.graph import Fan, Node, Spoke
-from curator.tui.draw.note import state_sign
+from curator.tui.draw.note import state_label, state_sign
 from curator.tui.draw.text import fitted, plain, row
 
 _CENTRE_INLINE_FROM = 110  # cells; in fewer, the note sits above the two columns
@@ -44,10 +44,12 @@ class Layout(NamedTuple):
         return cls(side, middle, (width - 2 * side - middle - 2) // 2, 0 if inline else 3)
 
 
-def trust_of(node: Node) -> Text:
+def trust_of(node: Node, *, in_words: bool = False) -> Text:
     confidence = "" if node.confidence is None else f" {node.confidence:.2f}"
     return row(
-        state_sign(node.state), (confidence, "muted"), (" stale" * (node.age == "stale"), "bad")
+        (state_label if in_words else state_sign)(node.state),
+        (confidence, "muted"),
+        (" stale" * (node.age == "stale"), "bad"),
     )
 
 
@@ -113,7 +115,7 @@ def neighbourhood(
     """Each side has a branch or a blank for every row. `cursor` is a column (0 to 2) and a row."""
     layout, height = Layout.around(centre, width), len(sides[0])
     name = row(("▌" if cursor[0] == 1 else " ", "accent"), (centre.name, "heading"), " ")
-    facts = row(trust_of(centre), (f" · {centre.state}", "muted"))
+    facts = trust_of(centre, in_words=True)
     stem = None if layout.head else (height - 1) // 2
     if cursor[0] == 1:
         name.stylize("selected")

@@ -60,7 +60,7 @@ class DashboardView(QueueView):
 
     def _count_on_thread(self) -> None:
         stats = None
-        with suppress(Refused), self.vault:  # closes this thread's connection
+        with suppress(Refused), self.vault.on_this_thread():
             stats = self.vault.stats()
         self.curator.in_turn(partial(self._counted, stats))
 
