@@ -101,7 +101,6 @@ class Case:
             for path, draft in changes.drafts.items()
             if draft.touched and path not in subjects and draft.note.state is not State.RECORD
         ]
-        (draft.note for draft in self.judged.values() if draft.original is not None)
         return Plan(
             verb=self.decision.verb.value,
             summary=summary,
