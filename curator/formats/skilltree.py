@@ -36,7 +36,7 @@ class Version(msgspec.Struct, rename="camel"):
 
 def requests(text: str) -> Remarks:
     pending = msgspec.json.decode(text, type=_LoadoutShape).pending
-    return dict.fromkeys(pending, Remark(requested=True))
+    return dict.fromkeys(pending, Remark())  # being listed is the request
 
 
 def library_of(tree: Tree, path: str) -> str:

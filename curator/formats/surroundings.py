@@ -20,7 +20,6 @@ class Remark(Struct, frozen=True):
 
     links: tuple[Link, ...] = ()
     references: int = 0
-    requested: bool = False
 
 
 Remarks = dict[str, Remark]  # by note id

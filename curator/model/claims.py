@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 CONTEXT_KEYS = ("applies_to", "scope", "environment", "context")  # they say where a note holds
+CLAIM_KEYS = ("claim", "summary", "description", "exception_summary", "outcome")
 FindingKind = Literal["contradiction", "duplicate", "similar", "possible"]
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
+VS_EXPECTED = ("better", "worse", "as-expected", "unclear")  # how a decision turned out
+
 
 class Verb(StrEnum):
     APPROVE = "approve"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 
-from curator.model.claims import CONTEXT_KEYS, Passage
+from curator.model.claims import CLAIM_KEYS, CONTEXT_KEYS, Passage
 from curator.model.errors import Refused
 from curator.model.found import Progress
 from curator.model.note import IN_PLAY, Note
@@ -21,7 +21,7 @@ from curator.store.database import EACH, each
 Report = Callable[[Progress], None]
 DETECTING = "Looking for conflicts"
 _BATCH = 100
-_STATEMENT_KEYS = ("title", "claim", "summary", "description", "exception_summary", "outcome")
+_STATEMENT_KEYS = ("title", *CLAIM_KEYS)
 
 
 def ignore(progress: Progress) -> None:

@@ -9,6 +9,7 @@ import msgspec
 
 from curator.formats.registry import Reader, unreadable
 from curator.formats.tree import read_bytes
+from curator.model.claims import CLAIM_KEYS
 from curator.model.note import IN_PLAY, Note, State
 from curator.model.relations import BINDING, EVIDENCE
 from curator.model.words import fold
@@ -19,7 +20,6 @@ from curator.store.scan import UNSURE, is_sidecar
 
 _encode = msgspec.msgpack.Encoder().encode
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
-_TEXT_KEYS = ("claim", "summary", "description", "exception_summary", "outcome")
 _RAISING_RELATIONS = frozenset((*BINDING, EVIDENCE))
 NOTE_COLUMNS = 19
 
@@ -65,7 +65,7 @@ def read_file(reader: Reader, wanted: Wanted) -> Read:
         if not reader.is_knowledge(path, text):
             return Read(path, signature, digest)
         document = parse(text)
-        stated = [value for key in _TEXT_KEYS if isinstance(value := document.fields.get(key), str)]
+        stated = [value for key in CLAIM_KEYS if isinstance(value := document.fields.get(key), str)]
         note = reader.note(path, document)
         return _rows(note, signature, digest, "\n".join([*stated, document.body]))
     except FileNotFoundError:

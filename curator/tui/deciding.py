@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from rich.text import Text
 
-from curator.model.decision import Decision, Verb
+from curator.model.decision import VS_EXPECTED, Decision, Verb
 from curator.model.errors import NeedsForce, Refused
 from curator.model.item import Item
 from curator.model.plan import Plan, Write
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 _RETIRING = (Verb.SUPERSEDE, Verb.MERGE, Verb.ARCHIVE, Verb.INVALIDATE)
 _ABOUT_THE_NOTE = (Verb.RESTORE, Verb.ADJUST, Verb.PROMOTE)  # whichever item shows it
-_OUTCOMES = ("better", "worse", "as-expected", "unclear")
 
 
 def decide(app: "CuratorApp", verb: Verb) -> Reaction:
@@ -86,7 +85,7 @@ def decide(app: "CuratorApp", verb: Verb) -> Reaction:
     if verb is Verb.APPROVE and item and item.kind == "outcome-due":
         fields = [
             Field("outcome"),
-            Field("vs_expected", placeholder=", ".join(_OUTCOMES)),
+            Field("vs_expected", placeholder=", ".join(VS_EXPECTED)),
             Field("lessons_learned"),
         ]
         return app.open(
@@ -103,7 +102,7 @@ def decide(app: "CuratorApp", verb: Verb) -> Reaction:
 
 def _complete_outcome(field: str, start: str) -> str | None:
     return next(
-        (word for word in _OUTCOMES if field == "vs_expected" and word.startswith(start)), None
+        (word for word in VS_EXPECTED if field == "vs_expected" and word.startswith(start)), None
     )
 
 

@@ -1,15 +1,13 @@
 """Decisions on the items that a format raises about a note, rather than on the note itself."""
 
 from curator.formats.changeset import Draft
-from curator.model.decision import Proposal
+from curator.model.decision import VS_EXPECTED, Proposal
 from curator.model.errors import Refused
 from curator.model.item import Item
 from curator.notes import markdown, values
 from curator.review.decisions import approving
 from curator.review.decisions.case import Case, Skipped
 from curator.review.proposing import drafted
-
-VS_EXPECTED = ("better", "worse", "as-expected", "unclear")
 
 
 def remove_banner(case: Case, draft: Draft, item: Item) -> None:
