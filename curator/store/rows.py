@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 import msgspec
 
 from curator.formats.registry import Reader, unreadable
-from curator.formats.tree import read_bytes
+from curator.formats.tree import Tree, read_bytes
 from curator.model.claims import CLAIM_KEYS
 from curator.model.note import IN_PLAY, Note, State
 from curator.model.relations import BINDING, EVIDENCE
+from curator.model.settings import Settings
 from curator.model.words import fold
 from curator.notes.document import decode, parse
 from curator.notes.limits import Unreadable
 from curator.store import names
+from curator.store.answers import Answer, NotedSurroundings
 from curator.store.scan import UNSURE, is_sidecar
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -42,6 +44,15 @@ class Read(NamedTuple):
     text: tuple[str, ...] = ()
     names: tuple[tuple[str, int], ...] = ()
     labels: tuple[tuple[str, str], ...] = ()
+
+
+class BatchReader:
+    def __init__(self, tree: Tree, settings: Settings) -> None:
+        self.reader = Reader(tree, settings)
+        self.reader.surroundings = self.surroundings = NotedSurroundings(tree, settings)
+
+    def __call__(self, batch: list[Wanted]) -> tuple[list[Read], list[Answer]]:
+        return [read_file(self.reader, wanted) for wanted in batch], self.surroundings.take_new()
 
 
 def searchable(text: str) -> str:

@@ -17,12 +17,11 @@ from curator.model.errors import Refused
 from curator.model.note import WAITING, Note
 from curator.model.settings import Settings
 from curator.model.words import fold
-from curator.store import answers, linking, names, rows
+from curator.store import answers, helpers, linking, names, rows
 from curator.store.database import EACH, Database, each
 from curator.store.index import Index
 from curator.store.items import Items
-from curator.store.readers import Readers
-from curator.store.rows import Read, Wanted
+from curator.store.rows import BatchReader, Read, Wanted
 from curator.store.scan import UNSURE, Scan, is_sidecar
 
 _BATCH = 250
@@ -47,10 +46,10 @@ def sync(
 
     `gently` is for when someone is using the app: small transactions, and one processor.
     """
-    db, readers, scan = index.db, Readers(tree, settings), Scan(tree, settings)
+    db, read_all, scan = index.db, BatchReader(tree, settings), Scan(tree, settings)
     due, gone = _differences(db, scan, paths)
     affected = _sync_sidecars(db, tree, scan, filter(is_sidecar, (*due, *gone)))
-    for folder in readers.surroundings.outdated(db, (*due, *gone)):
+    for folder in read_all.surroundings.outdated(db, (*due, *gone)):
         affected += _outdate_folder(db, folder)
     due = dict.fromkeys(set(affected).difference(gone), UNSURE) | due
     order = sorted(due, key=lambda path: not _URGENT.search(path))
@@ -59,24 +58,26 @@ def sync(
     asked: deque[Digests] = deque()
 
     def batches() -> Iterator[list[Wanted]]:
-        for start in range(0, len(order), size):
-            asked.append(digests := _digests(db, batch := order[start : start + size]))
+        for batch in helpers.batched(order, size):
+            asked.append(digests := _digests(db, batch))
             yield [Wanted(p, due[p], digests.get(p), scan.faults.get(p)) for p in batch]
 
     done = 0
-    for reads, learned in readers.elsewhere(batches()) if in_bulk else map(readers.here, batches()):
+    for reads, learned in (helpers.spread if in_bulk else map)(read_all, batches()):
         digests = asked.popleft()
         with db.transaction():
             if (latest := _digests(db, [read.path for read in reads])) != digests:
-                reads = [_reconciled(readers.reader, scan, read, digests, latest) for read in reads]
+                reads = [
+                    _reconciled(read_all.reader, scan, read, digests, latest) for read in reads
+                ]
             changed = _store(index, reads, latest)
-            answers.save(db, learned + readers.surroundings.take_new())
+            answers.save(db, learned + read_all.surroundings.take_new())
         done += len(reads)
         waiting = [read.path for read in reads if read.columns and read.columns[0] in WAITING]
         yield Batch(done, len(order), changed, waiting)
-    for start in range(0, len(gone), _BATCH):
+    for batch in helpers.batched(gone, _BATCH):
         with db.transaction():
-            _remove(index, _still_gone(Scan(tree, settings), gone[start : start + _BATCH]))
+            _remove(index, _still_gone(Scan(tree, settings), batch))
         yield Batch(len(order), len(order), True, [])
 
 

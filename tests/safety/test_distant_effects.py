@@ -73,5 +73,5 @@ def test_helper_processes_build_the_same_index(demo, tmp_path, monkeypatch):
     expected = everything(demo.vault)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other-cache"))
     monkeypatch.setattr("curator.store.sync._BULK_FROM", 20)
-    monkeypatch.setattr("curator.store.readers.Readers.here", None)  # not in this process
+    monkeypatch.setattr("curator.store.rows.BatchReader.__call__", None)  # not in this process
     assert everything(Vault(demo.root)) == expected
