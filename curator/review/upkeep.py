@@ -15,7 +15,7 @@ from curator.review import raising
 from curator.review.neighbourhood import Neighbourhood
 from curator.review.snoozing import Snoozes
 from curator.review.workspace import Workspace
-from curator.store import linking, sync
+from curator.store import helpers, linking, sync
 from curator.store.database import EACH, each
 
 Report = Callable[[Progress], None]
@@ -150,6 +150,7 @@ def _compare_queued(space: Workspace, report: Report) -> None:
             _passages(space, compared),
             queued.keys() - set(compared),
             lambda done, total: report(Progress(DETECTING, done, total)),
+            in_bulk=len(compared) >= helpers.WORTHWHILE and not space.is_in_use,
         )
         findings = detector.findings(touched)
     with db.transaction():
@@ -158,8 +159,8 @@ def _compare_queued(space: Workspace, report: Report) -> None:
 
 
 def _passages(space: Workspace, paths: list[str]) -> Iterator[Passage]:
-    for start in range(0, len(paths), 500):
-        for note in space.index.notes(paths[start : start + 500]).values():
+    for batch in helpers.batched(paths, 500):
+        for note in space.index.notes(batch).values():
             yield _passage(space, note)
 
 

@@ -15,6 +15,7 @@ from curator.store import processes
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
+WORTHWHILE = 2000  # notes; for fewer, starting helpers costs more than it saves
 _MOST_HELPERS = 4  # storing is serial, and keeps up with no more
 
 
@@ -80,10 +81,9 @@ def _serve() -> None:
     while True:  # until it is killed, or its parent's pipe closes
         batch = pickle.load(sys.stdin.buffer)
         try:
-            outcome = work(batch), None
+            _send(sys.stdout.buffer, (work(batch), None))
         except Exception as error:
-            outcome = None, error
-        _send(sys.stdout.buffer, outcome)
+            _send(sys.stdout.buffer, (None, error))
 
 
 if __name__ == "__main__":

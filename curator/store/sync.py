@@ -25,7 +25,6 @@ from curator.store.rows import BatchReader, Read, Wanted
 from curator.store.scan import UNSURE, Scan, is_sidecar
 
 _BATCH = 250
-_BULK_FROM = 2000  # files; for fewer, starting helpers costs more than it saves
 _LARGEST_BATCH = 8000
 _URGENT = re.compile(r"(?i)inbox|proposal")
 _TITLE_WORD = re.compile(r"[^\W\d_]{3,30}")
@@ -53,7 +52,7 @@ def sync(
         affected += _outdate_folder(db, folder)
     due = dict.fromkeys(set(affected).difference(gone), UNSURE) | due
     order = sorted(due, key=lambda path: not _URGENT.search(path))
-    in_bulk = len(order) >= _BULK_FROM and not gently
+    in_bulk = len(order) >= helpers.WORTHWHILE and not gently
     size = min(len(order) // 10, _LARGEST_BATCH) if in_bulk else _BATCH
     asked: deque[Digests] = deque()
 

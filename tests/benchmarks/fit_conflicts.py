@@ -19,10 +19,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from curator.review import detect
-from curator.review.detect.detector import NEIGHBOURS
 from curator.review.detect.index import Index
 from curator.review.detect.inference import Inferences
 from curator.review.detect.judge import Judge
+from curator.review.detect.keys import EVERY_NOTE
+from curator.review.detect.packing import Docket, pack
 from curator.review.detect.pairs import Pair
 from curator.review.detect.reading import read
 from curator.review.detect.scorer import Scorer, Scorers
@@ -52,14 +53,10 @@ class Example(NamedTuple):
 def candidates(passages):
     """The pairs that the detector would judge in a vault of these notes."""
     index = Index(Path(":memory:"))
-    with index.transaction():
-        notes = [index.add(read(passage)) for passage in passages]
-        index.merge_keys()
-    near = {frozenset((one, other)) for one in notes for other in index.nearest(one, NEIGHBOURS)}
-    for both in sorted(map(sorted, near)):
-        pair = Pair(*sorted(map(index.reading, both), key=lambda note: note.path), index.count)
-        if pair.shared and not pair.applies_elsewhere and pair.first.digest != pair.second.digest:
-            yield pair
+    notes = list(index.add(pack(list(passages))))
+    index.merge_keys()
+    near = sorted({(min(both), max(both)) for both in index.nearest(notes)})
+    return [pair for pair in Docket(near, index.profiles(notes)).pairs() if pair.is_comparable]
 
 
 def paths_of(pair):
@@ -77,7 +74,7 @@ def labelled_examples(file, hold_back):
             label = labels.get(paths_of(pair), "neither")
             yield Example(pair, label, weight * 0.7)
             # The same two notes alone, since a small vault has no statistics to lean on.
-            yield Example(Pair(*pair.notes, lambda key: 2), label, weight * 0.3)
+            yield Example(Pair(*pair.notes, {EVERY_NOTE: 2}), label, weight * 0.3)
 
 
 def planted_examples(file, hold_back, prose):

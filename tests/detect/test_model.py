@@ -15,7 +15,7 @@ DISAGREEING = {
 def test_nothing_of_the_model_is_imported_unasked():
     script = "import sys, curator.review.detect; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {"numpy", "tokenizers", "huggingface_hub"}.isdisjoint(modules)
+    assert {"safetensors", "tokenizers", "huggingface_hub"}.isdisjoint(modules)
 
 
 def test_a_missing_extra_is_refused(open_notes, monkeypatch):

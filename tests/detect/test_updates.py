@@ -48,7 +48,7 @@ def test_progress_reaches_the_total(notes):
     reports = []
     passages = [Passage("a.md", "", (), THIRTY), Passage("b.md", "", (), FORTY)]
     notes.detector.update(passages, [], lambda *report: reports.append(report))
-    assert reports == [(0, 2), (1, 2), (2, 2)]
+    assert reports == [(0, 2), (2, 2)]
 
 
 def test_the_order_of_files_does_not_matter(open_notes):

@@ -3,19 +3,22 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
 from curator.model.claims import Finding, Passage
-from curator.review.detect.index import Index
+from curator.review.detect.index import Entry, Index
 from curator.review.detect.inference import Inferences
-from curator.review.detect.judge import Judge
-from curator.review.detect.pairs import Pair
-from curator.review.detect.reading import digest_of, read
+from curator.review.detect.judge import Judge, Verdict
+from curator.review.detect.packing import Docket, pack
+from curator.review.detect.reading import digest_of
 from curator.review.detect.scorer import shipped_scorers
+from curator.store.helpers import batched, spread
 
-NEIGHBOURS = 4
 _FEW_COPIES = 3
+_BATCH = 500  # notes
+_BATCH_WITH_MODEL = 4  # so that progress shows
 
 Progress = Callable[[int, int], None]
 
@@ -24,7 +27,7 @@ Progress = Callable[[int, int], None]
 class _Changes:
     added: list[int] = field(default_factory=list)
     paths: set[str] = field(default_factory=set)
-    digests: set[bytes] = field(default_factory=set)
+    lost_digests: set[bytes] = field(default_factory=set)
 
 
 class Detector:
@@ -43,23 +46,36 @@ class Detector:
             raise
 
     def update(
-        self, changed: Iterable[Passage], removed: Iterable[str], progress: Progress
+        self,
+        changed: Iterable[Passage],
+        removed: Iterable[str],
+        progress: Progress,
+        *,
+        in_bulk: bool = False,
     ) -> set[str]:
         """Add, replace and drop notes, all or nothing. Returns the paths whose findings may differ.
 
         `progress` is told how many of the changed notes have been compared, out of how many.
+        `in_bulk` puts helper processes to work.
         """
-        with self._index.transaction():
-            changes = self._store(changed, removed)
+        index = self._index
+        with index.transaction():
+            changes = self._store(changed, removed, in_bulk)
             if not changes.paths:
                 return set()
-            withdrawn = self._index.withdraw_findings(changes.paths)
+            withdrawn = index.withdraw_findings(changes.paths)
             affected = changes.paths.union(*withdrawn)
-            for pair in self._candidates(changes.added, withdrawn, progress):
-                if found := self._judge(pair):
-                    self._index.record(*found)
-                    affected.update(note.path for note in pair.notes)
-            return affected.union(*map(self._index.copies, changes.digests))
+            run = spread if in_bulk and not self._inferences else map
+            dockets = self._dockets(changes.added, withdrawn, progress)
+            for verdicts in run(partial(_verdicts, self._judge), dockets):
+                for finding, anchor in verdicts:
+                    index.record(finding, anchor)
+                    affected.update((finding.first, finding.second))
+            progress(len(changes.added), len(changes.added))
+            copied = changes.lost_digests.union(
+                entry.digest for entry in index.copied(changes.paths)
+            )
+            return affected.union(*map(index.copies, copied))
 
     def findings(self, paths: Iterable[str]) -> list[Finding]:
         """The findings that involve any of these notes, at most one for a pair."""
@@ -75,54 +91,55 @@ class Detector:
         if self._inferences:
             self._inferences.close()
 
-    def _store(self, changed: Iterable[Passage], removed: Iterable[str]) -> _Changes:
+    def _store(self, changed: Iterable[Passage], removed: Iterable[str], in_bulk: bool) -> _Changes:
         changes = _Changes()
-        for path in removed:
-            if old := self._index.entry(path):
-                self._index.drop(old.id)
-                changes.paths.add(path)
-                changes.digests.add(old.digest)
-        for passage in changed:
-            digest = digest_of(passage)
-            if old := self._index.entry(passage.path):
-                if old.digest == digest:
-                    continue
-                if passage.path in changes.paths:
-                    raise ValueError(f"{passage.path} was given twice")
-                self._index.drop(old.id)
-                changes.digests.add(old.digest)
-            changes.added.append(self._index.add(read(passage)))
-            changes.paths.add(passage.path)
-            changes.digests.add(digest)
+
+        def drop(stored: dict[str, Entry]) -> None:
+            self._index.drop([entry.id for entry in stored.values()])
+            changes.paths.update(stored)
+            changes.lost_digests.update(entry.digest for entry in stored.values())
+
+        def unless_stored(batch: list[Passage]) -> list[Passage]:
+            stored = self._index.entries(passage.path for passage in batch)
+            new = [
+                p for p in batch if p.path not in stored or stored[p.path].digest != digest_of(p)
+            ]
+            drop({passage.path: stored[passage.path] for passage in new if passage.path in stored})
+            changes.paths.update(passage.path for passage in new)
+            return new
+
+        drop(self._index.entries(removed))
+        batches = map(unless_stored, batched(changed, _BATCH))
+        for packed in (spread if in_bulk else map)(pack, batches):
+            changes.added += self._index.add(packed)
         self._index.merge_keys()
         return changes
 
-    def _candidates(
+    def _dockets(
         self, added: list[int], withdrawn: set[tuple[str, str]], progress: Progress
-    ) -> Iterator[Pair]:
+    ) -> Iterator[Docket]:
         seen: set[int] = set()
 
-        def unseen(one: int, other: int) -> Iterator[Pair]:
-            if (both := min(one, other) << 32 | max(one, other)) not in seen:
-                seen.add(both)
-                pair = self._pair(one, other)
-                if pair.first.digest != pair.second.digest:
-                    yield pair
+        def unseen(pairs: Iterable[tuple[int, int]]) -> Docket:
+            codes = {min(pair) << 32 | max(pair): pair for pair in pairs}
+            new = [pair for code, pair in codes.items() if code not in seen]
+            seen.update(codes)
+            return Docket(new, self._index.profiles({note for pair in new for note in pair}))
 
-        for paths in withdrawn:
-            one, other = map(self._index.entry, paths)
-            if one and other:
-                yield from unseen(one.id, other.id)
-        for done, note in enumerate(added):
-            progress(done, len(added))
-            for neighbour in self._index.nearest(note, NEIGHBOURS):
-                yield from unseen(note, neighbour)
-        progress(len(added), len(added))
+        size = _BATCH_WITH_MODEL if self._inferences else _BATCH
+        for batch in batched(withdrawn, size):
+            stored = self._index.entries(path for paths in batch for path in paths)
+            yield unseen(
+                (stored[a].id, stored[b].id) for a, b in batch if a in stored and b in stored
+            )
+        for start in range(0, len(added), size):
+            progress(start, len(added))
+            yield unseen(self._index.nearest(added[start : start + size]))
 
     def _copies(self, paths: set[str]) -> Iterator[Finding]:
         """Exact copies need no judging. In a large group, each is paired with the first only."""
         for note, digest in self._index.copied(paths):
-            claims = self._index.load(note).claims
+            claims = self._index.reading(note).claims
             longest = max(claims, key=lambda claim: len(claim.terms), default=None)
             if not longest or len(longest.terms) < 2:
                 continue
@@ -134,6 +151,6 @@ class Detector:
                         *pair, "duplicate", 1, "the same text", longest.text, longest.text
                     )
 
-    def _pair(self, one: int, other: int) -> Pair:
-        first, second = sorted(map(self._index.reading, (one, other)), key=lambda note: note.path)
-        return Pair(first, second, self._index.count)
+
+def _verdicts(judge: Judge, docket: Docket) -> list[Verdict]:
+    return list(filter(None, map(judge, docket.pairs())))

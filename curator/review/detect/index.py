@@ -1,33 +1,36 @@
 """The detector's SQLite file: readings, the keys that lead from one to another, and findings."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from curator.model.claims import Finding
-from curator.review.detect.keys import keys_of
+from curator.review.detect import neighbours
+from curator.review.detect.keys import Numbers
+from curator.review.detect.packing import Packed, Profile, decode
+from curator.review.detect.postings import NOTHING, Postings, entries_of, numbers_in, slots_in
 from curator.review.detect.reading import Reading
+from curator.store.database import EACH, each
 
-VERSION = 5  # raise it with any change to what is stored or found, the weights included
-_COMMON = 24  # a key in more notes than this is counted, but leads nowhere
-_RARE = 4
+VERSION = 6  # raise it with any change to what is stored or found, the weights included
+_MOST_UNMERGED = 4_000_000  # keys, at 8 bytes each
 
 _SCHEMA = f"""
+PRAGMA page_size = 16384;
+PRAGMA journal_mode = WAL;
 BEGIN;
 CREATE TABLE notes (
-    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, digest BLOB NOT NULL,
-    size INTEGER NOT NULL
+    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, digest BLOB NOT NULL, size REAL NOT NULL
 );
 CREATE INDEX notes_by_digest ON notes (digest, path);
-CREATE TABLE readings (id INTEGER PRIMARY KEY, reading BLOB NOT NULL);
--- `notes` lists ids, each followed by a comma.
-CREATE TABLE keys (key INTEGER PRIMARY KEY, count INTEGER NOT NULL, notes TEXT NOT NULL);
+CREATE TABLE readings (id INTEGER PRIMARY KEY, slots BLOB NOT NULL, reading BLOB NOT NULL);
+CREATE TABLE postings (bucket INTEGER PRIMARY KEY, entries BLOB NOT NULL);
 CREATE TABLE findings (
     first TEXT, second TEXT, anchor INTEGER NOT NULL, finding BLOB NOT NULL,
     PRIMARY KEY (first, second)
@@ -37,24 +40,11 @@ CREATE INDEX findings_by_anchor ON findings (anchor);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-_EACH = "(SELECT value FROM json_each(?1))"
-_Stored = TypeVar("_Stored", Reading, Finding)
 
 
 class Entry(NamedTuple):
     id: int
     digest: bytes
-
-
-def _json(values: Iterable[object]) -> str:
-    return msgspec.json.encode(list(values)).decode()
-
-
-def _decode(blob: bytes, kind: type[_Stored]) -> _Stored:
-    try:
-        return msgspec.msgpack.decode(blob, type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError, TypeError) as error:
-        raise sqlite3.DatabaseError(f"the conflict cache is damaged: {error}") from error
 
 
 class Index:
@@ -66,20 +56,24 @@ class Index:
         except sqlite3.DatabaseError:
             self._db.close()
             raise
-        self.reading = lru_cache(maxsize=256)(self.load)
-        self.count = lru_cache(maxsize=1 << 16)(self._count)
+        self._postings = Postings(self._db)
+        self._forget()
 
     def _prepare(self) -> None:
         self._db.execute("PRAGMA synchronous = NORMAL")
-        self._db.execute("PRAGMA cache_size = -64000")
+        self._db.execute("PRAGMA cache_size = -16000")
         version = self._one("PRAGMA user_version")
         if version == 0:
-            self._db.execute("PRAGMA journal_mode = WAL")
             self._db.executescript(_SCHEMA)
         elif version != VERSION:
             raise sqlite3.DatabaseError(f"the conflict cache is version {version}, not {VERSION}")
-        self._db.execute("CREATE TEMP TABLE added (key INTEGER, note INTEGER)")
-        self._db.execute("CREATE TEMP TABLE dropped (key INTEGER)")
+
+    def _forget(self) -> None:
+        self._added: list[Numbers] = []
+        self._dropped: list[Numbers] = []
+        self._withdrawn: set[tuple[str, str]] = set()
+        self._known_sizes = np.empty(0)
+        self._postings.forget()
 
     def close(self) -> None:
         self._db.close()
@@ -90,73 +84,75 @@ class Index:
         try:
             with self._db:
                 yield
-                self._db.execute("DELETE FROM added")
-                self._db.execute("DELETE FROM dropped")
         finally:
-            self.reading.cache_clear()
-            self.count.cache_clear()
+            self._forget()
 
-    def entry(self, path: str) -> Entry | None:
-        row = self._db.execute("SELECT id, digest FROM notes WHERE path = ?", (path,)).fetchone()
-        return Entry(*row) if row else None
+    def entries(self, paths: Iterable[str]) -> dict[str, Entry]:
+        select = f"SELECT path, id, digest FROM notes WHERE path IN {EACH}"
+        return {path: Entry(*entry) for path, *entry in self._db.execute(select, (each(paths),))}
 
-    def add(self, reading: Reading) -> int:
-        """Store a note. Its keys count from the next `merge_keys` on."""
-        keys = keys_of(reading)
-        insert = "INSERT INTO notes (path, digest, size) VALUES (?, ?, ?)"
-        note = self._db.execute(insert, (reading.path, reading.digest, len(keys))).lastrowid or 0
-        blob = msgspec.msgpack.encode(reading)
-        self._db.execute("INSERT INTO readings VALUES (?, ?)", (note, blob))
-        self._db.execute("INSERT INTO added SELECT value, ? FROM json_each(?)", (note, _json(keys)))
-        return note
-
-    def drop(self, note: int) -> None:
-        keys = _json(keys_of(self.load(note)))
-        self._db.execute(
-            "UPDATE keys SET count = count - 1,"
-            f" notes = substr(replace(',' || notes, ?2, ','), 2) WHERE key IN {_EACH}",
-            (keys, f",{note},"),
+    def add(self, notes: list[Packed]) -> range:
+        """Store notes, and return their ids. Their keys count from the next `merge_keys` on."""
+        ids = range(first := self._last_id() + 1, first + len(notes))
+        rows = list(zip(ids, notes, strict=True))
+        self._db.executemany(
+            "INSERT INTO notes VALUES (?, ?, ?, ?)",
+            ((id, note.path, note.digest, note.size) for id, note in rows),
         )
-        self._db.execute(f"DELETE FROM keys WHERE count = 0 AND key IN {_EACH}", (keys,))
-        self._db.execute("INSERT INTO dropped SELECT value FROM json_each(?)", (keys,))
-        self._db.execute("DELETE FROM notes WHERE id = ?", (note,))
-        self._db.execute("DELETE FROM readings WHERE id = ?", (note,))
+        self._db.executemany(
+            "INSERT INTO readings VALUES (?, ?, ?)",
+            ((id, note.slots, note.reading) for id, note in rows),
+        )
+        self._added.append(_entries([(id, note.slots) for id, note in rows]))
+        if sum(map(len, self._added)) > _MOST_UNMERGED:
+            self.merge_keys()
+        return ids
+
+    def drop(self, notes: list[int]) -> None:
+        self._dropped.append(self._entries_of(notes))
+        for table in ("notes", "readings"):
+            self._db.execute(f"DELETE FROM {table} WHERE id IN {EACH}", (each(notes),))
 
     def merge_keys(self) -> None:
-        # One sorted pass, since inserts in random order slow down as the table grows.
-        self._db.execute(
-            """
-            INSERT INTO keys
-            SELECT key, count(*), iif(count(*) > ?1, '', group_concat(note) || ',')
-            FROM added GROUP BY key
-            ON CONFLICT (key) DO UPDATE SET
-                count = count + excluded.count,
-                notes = iif(count + excluded.count > ?1, '', notes || excluded.notes)
-            """,
-            (_COMMON,),
-        )
+        """Count the keys of added and dropped notes, and withdraw the findings anchored on them."""
+        added, dropped = (np.concatenate([NOTHING, *e]) for e in (self._added, self._dropped))
+        self._added, self._dropped = [], []
+        self._postings.change(added, dropped)
+        if self._one("SELECT EXISTS (SELECT 1 FROM findings)"):
+            slots = slots_in(np.concatenate((added, dropped)))
+            for start in range(0, len(slots), 100_000):
+                self._withdraw(f"anchor IN {EACH}", each(slots[start : start + 100_000].tolist()))
 
-    def nearest(self, note: int, limit: int) -> list[int]:
-        """The notes that share most uncommon keys with this one, for their size; best first."""
-        (listed,) = self._db.execute(
-            "SELECT group_concat(iif(count > ?2, notes, notes || notes || notes), '')"
-            " FROM json_each(?1) CROSS JOIN keys ON keys.key = value WHERE count BETWEEN 2 AND ?3",
-            (_json(keys_of(self.reading(note))), _RARE, _COMMON),
-        ).fetchone()
-        votes = Counter((listed or "").split(","))
-        del votes[""], votes[str(note)]
-        if not votes:
-            return []
-        # Cut between vote counts, never within one: ids depend on the order of the files.
-        least = max(2, min(sorted(votes.values())[-3 * limit :]))
-        leaders = [int(other) for other, count in votes.items() if count >= least]
-        rows = self._db.execute(
-            f"SELECT id, path, size FROM notes WHERE id IN {_EACH}", (_json(leaders),)
-        )
-        ranked = sorted(
-            (-votes[str(other)] / size**0.25, path, other) for other, path, size in rows
-        )
-        return [other for _, _, other in ranked[:limit]]
+    def withdraw_findings(self, paths: Iterable[str]) -> set[tuple[str, str]]:
+        """Delete the findings about these paths. Returns all that this transaction withdrew."""
+        self._withdraw(f"first IN {EACH} OR second IN {EACH}", *[each(paths)] * 2)
+        return self._withdrawn
+
+    def _withdraw(self, condition: str, *parameters: str) -> None:
+        delete = f"DELETE FROM findings WHERE {condition} RETURNING first, second"
+        self._withdrawn.update(self._db.execute(delete, parameters))
+
+    def nearest(self, notes: list[int]) -> list[tuple[int, int]]:
+        """Each of these notes, with each of the notes that it should be compared with."""
+        return neighbours.nearest(*self._postings.sharing(self._entries_of(notes)), self._sizes)
+
+    def _sizes(self, notes: Numbers) -> NDArray[np.float64]:
+        if not len(self._known_sizes):
+            self._known_sizes = np.zeros(self._last_id() + 1)
+        unknown = notes[self._known_sizes.take(notes, mode="clip") == 0]
+        select = f"SELECT id, size FROM notes WHERE id IN {EACH}"
+        for id, size in self._db.execute(select, (each(set(unknown.tolist())),)):
+            self._known_sizes[id] = size
+        return self._known_sizes.take(notes, mode="clip")
+
+    def profiles(self, notes: Iterable[int]) -> dict[int, Profile]:
+        select = f"SELECT id, slots, reading FROM readings WHERE id IN {EACH}"
+        rows = self._db.execute(select, (each(notes),)).fetchall()
+        counts = self._postings.counts(numbers_in(b"".join(row[1] for row in rows))).tobytes()
+        found, start = {}, 0
+        for id, slots, reading in rows:
+            found[id] = Profile(reading, counts[start : (start := start + len(slots))])
+        return found
 
     def copies(self, digest: bytes) -> list[str]:
         """The notes with exactly this content, in order."""
@@ -166,43 +162,36 @@ class Index:
     def copied(self, paths: Iterable[str]) -> list[Entry]:
         """One entry for each content that is at one of these paths and at another path too."""
         rows = self._db.execute(
-            f"SELECT id, digest FROM notes AS own WHERE path IN {_EACH} AND EXISTS"
+            f"SELECT id, digest FROM notes AS own WHERE path IN {EACH} AND EXISTS"
             " (SELECT 1 FROM notes WHERE digest = own.digest AND id != own.id) GROUP BY +digest",
-            (_json(paths),),
+            (each(paths),),
         )
         return [Entry(*row) for row in rows]
-
-    def withdraw_findings(self, paths: Iterable[str]) -> set[tuple[str, str]]:
-        """Delete the findings that involve these paths or rest on a key whose count changed."""
-        if not self._one("SELECT EXISTS (SELECT 1 FROM findings)"):
-            return set()
-        return set(
-            self._db.execute(
-                f"DELETE FROM findings WHERE first IN {_EACH} OR second IN {_EACH}"
-                " OR anchor IN (SELECT key FROM added UNION ALL SELECT key FROM dropped)"
-                " RETURNING first, second",
-                (_json(paths),),
-            )
-        )
 
     def record(self, finding: Finding, anchor: int) -> None:
         row = finding.first, finding.second, anchor, msgspec.msgpack.encode(finding)
         self._db.execute("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)", row)
 
     def findings(self, paths: Iterable[str]) -> list[Finding]:
-        rows = self._db.execute(
-            f"SELECT finding FROM findings WHERE first IN {_EACH} OR second IN {_EACH}",
-            (_json(paths),),
-        )
-        return [_decode(blob, Finding) for (blob,) in rows]
+        select = f"SELECT finding FROM findings WHERE first IN {EACH} OR second IN {EACH}"
+        return [decode(blob, Finding) for (blob,) in self._db.execute(select, [each(paths)] * 2)]
 
-    def load(self, note: int) -> Reading:
+    def reading(self, note: int) -> Reading:
         row = self._db.execute("SELECT reading FROM readings WHERE id = ?", (note,)).fetchone()
-        return _decode(row[0] if row else b"", Reading)
+        return decode(row[0] if row else b"", Reading)
 
-    def _count(self, key: int) -> int:
-        return self._one("SELECT count FROM keys WHERE key = ?", key)
+    def _entries_of(self, notes: list[int]) -> Numbers:
+        select = f"SELECT id, slots FROM readings WHERE id IN {EACH}"
+        return _entries(self._db.execute(select, (each(notes),)).fetchall())
 
-    def _one(self, query: str, *parameters: int) -> int:
-        row = self._db.execute(query, parameters).fetchone()
-        return int(row[0]) if row else 0
+    def _last_id(self) -> int:
+        return self._one("SELECT coalesce(max(id), 0) FROM notes")
+
+    def _one(self, query: str) -> int:
+        return int(self._db.execute(query).fetchone()[0])
+
+
+def _entries(notes: list[tuple[int, bytes]]) -> Numbers:
+    slots = [numbers_in(blob) for _, blob in notes]
+    ids = np.array([id for id, _ in notes], np.int64).repeat(list(map(len, slots)))
+    return entries_of(np.concatenate([NOTHING, *slots]), ids)

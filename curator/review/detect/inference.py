@@ -13,7 +13,7 @@ import msgspec
 from curator.model.errors import Refused
 
 MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-_NEEDED = ("huggingface_hub", "numpy", "safetensors", "threadpoolctl", "tokenizers")
+_NEEDED = ("huggingface_hub", "safetensors", "threadpoolctl", "tokenizers")
 
 
 class Inference(NamedTuple):

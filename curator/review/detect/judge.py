@@ -9,6 +9,7 @@ from curator.review.detect import opinions
 from curator.review.detect.alignment import Alignment
 from curator.review.detect.features import Features, match_features, repeat_features
 from curator.review.detect.inference import Infer
+from curator.review.detect.keys import slots_of
 from curator.review.detect.lexicon import HEDGES
 from curator.review.detect.pairs import RELATED, Match, Pair
 from curator.review.detect.scorer import Scorers, log_odds
@@ -26,7 +27,7 @@ _TEMPLATE = 8  # wording that more notes than this share is a form they filled i
 
 class Verdict(NamedTuple):
     finding: Finding
-    anchor: int  # the index key on whose rarity it rests
+    anchor: int  # the slot of the key on whose rarity it rests
 
 
 class Suspicion(NamedTuple):
@@ -41,7 +42,7 @@ class Judge:
         self._infer = infer
 
     def __call__(self, pair: Pair) -> Verdict | None:
-        if not pair.shared or pair.applies_elsewhere:
+        if not pair.is_comparable:
             return None
         logs = pair.first.is_log + pair.second.is_log
         clash = self.contradiction(pair)
@@ -175,4 +176,4 @@ def _verdict(pair: Pair, found: Suspicion, kind: FindingKind, reason: str) -> Ve
     paths = pair.first.path, pair.second.path
     sentences = found.match.first.text, found.match.second.text
     finding = Finding(*paths, kind, round(found.score, 3), reason, *sentences)
-    return Verdict(finding, pair.anchor(found.match)[1])
+    return Verdict(finding, int(slots_of(pair.anchor(found.match)[1:], pair.first.scope)[0]))

@@ -4,24 +4,29 @@ A claim has a key for each term, for each pair of neighbouring terms, and for al
 together. The larger a vault, the more it is the last two kinds that stay rare enough to help.
 """
 
+from collections.abc import Collection, Iterable
 from operator import add
 
-from curator.review.detect.reading import Reading
+import numpy as np
+from numpy.typing import NDArray
+
 from curator.review.detect.terms import term_id
 
-
-def scope_key(scope: str) -> int:
-    """The key that every note of a scope has. Added to the others, it keeps scopes apart."""
-    return term_id(scope) << 12
+Numbers = NDArray[np.int64]
+EVERY_NOTE = 0  # the key that counts the notes of a scope
+SLOT_BITS = 34
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 
 def claim_keys(terms: list[int]) -> list[int]:
     return [*terms, *map(add, terms, terms[1:]), sum(set(terms))]
 
 
-def keys_of(reading: Reading) -> list[int]:
-    keys = {0}
-    for claim in reading.claims:
-        keys.update(claim_keys(claim.terms))
-    offset = scope_key(reading.scope)
-    return [key + offset for key in keys]
+def keys_of(claims: Iterable[list[int]]) -> list[int]:
+    return list({EVERY_NOTE}.union(*map(claim_keys, claims)))
+
+
+def slots_of(keys: Collection[int], scope: str) -> Numbers:
+    """Where the index keeps these keys: spread evenly, and apart from those of other scopes."""
+    scoped = np.fromiter(keys, np.uint64, len(keys)) + np.uint64(term_id(scope) << 12)
+    return (scoped * _SCATTER >> np.uint64(64 - SLOT_BITS)).view(np.int64)

@@ -3,14 +3,14 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from curator.review.detect.alignment import Alignment, align
-from curator.review.detect.keys import claim_keys, scope_key
+from curator.review.detect.keys import EVERY_NOTE, claim_keys
 from curator.review.detect.reading import Claim, Reading
 from curator.review.detect.terms import stems_of, terms_of
 
@@ -35,18 +35,17 @@ class Match(NamedTuple):
 
 
 class Pair:
-    def __init__(self, first: Reading, second: Reading, count: Callable[[int], int]) -> None:
+    def __init__(self, first: Reading, second: Reading, counts: Mapping[int, int]) -> None:
+        """`counts` says how many notes have each key of the two."""
         self.first, self.second = self.notes = first, second
         self.terms = first.terms, second.terms
         self.shared = self.terms[0] & self.terms[1]
-        self._count = count
-        self._offset = scope_key(first.scope)
+        self._counts = counts
 
     def weight(self, terms: Iterable[int]) -> float:
         """How much some terms say: up to 1 each, and less the more notes have them."""
-        total = self._count(self._offset) + _UNSEEN_NOTES
-        count, offset = self._count, self._offset
-        logs = [math.log(total / max(2, count(offset + term))) for term in terms]
+        total = self._counts[EVERY_NOTE] + _UNSEEN_NOTES
+        logs = [math.log(total / max(2, self._counts.get(term, 0))) for term in terms]
         return math.fsum(logs) / math.log(total / 2)
 
     @property
@@ -86,9 +85,11 @@ class Pair:
         return None
 
     @property
-    def applies_elsewhere(self) -> bool:
-        """Whether each note is confined to a place or a period that the other is not."""
-        return self._scopes_differ() or self._periods_differ()
+    def is_comparable(self) -> bool:
+        """Not if they are exact copies, or each is confined to a place or period of its own."""
+        if not self.shared or self.first.digest == self.second.digest:
+            return False
+        return not (self._scopes_differ() or self._periods_differ())
 
     def _periods_differ(self) -> bool:
         first, second = (set(_YEAR.findall(note.title)) for note in self.notes)
@@ -138,10 +139,10 @@ class Pair:
 
     def anchor(self, match: Match) -> tuple[int, int]:
         """The rarest key that two claims share: how many notes have it, and the key."""
-        keys = _shared_keys(match.first.terms, match.second.terms) or {0}
+        keys = _shared_keys(match.first.terms, match.second.terms) or {EVERY_NOTE}
         if self.has_one_title:  # "They are kept for 14 days" has its subject there
             keys |= _shared_keys(*self._title_terms)
-        return min((self._count(self._offset + key), self._offset + key) for key in keys)
+        return min((self._counts.get(key, 0), key) for key in keys)
 
     @cached_property
     def matches(self) -> list[Match]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from curator.model.claims import Passage
 from curator.review.detect.blocks import Block, blocks_of, code_of
+from curator.review.detect.keys import keys_of
 from curator.review.detect.lexicon import PRONOUNS
 from curator.review.detect.terms import term_id, terms_of
 
@@ -71,6 +72,7 @@ class Reading(Struct, frozen=True, array_like=True, gc=False):
     applies_to: str
     claims: list[Claim]
     code: int  # a checksum of its code blocks, or zero
+    keys: list[int]
 
     @property
     def terms(self) -> set[int]:
@@ -121,6 +123,7 @@ def read(passage: Passage) -> Reading:
         applies_to,
         list(claims.values()),
         term_id(code_of(passage.body)),
+        keys_of(claim.terms for claim in claims.values()),
     )
 
 

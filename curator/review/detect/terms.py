@@ -1,6 +1,7 @@
 """The quick reading of text that every note gets: its content words, as stable numbers."""
 
 import re
+from itertools import chain
 from zlib import crc32
 
 from curator.review.detect.lexicon import FUNCTION_WORDS, meaning
@@ -42,4 +43,4 @@ def terms_of(text: str) -> list[int]:
     """The content words of a text in order, without its values."""
     if "]" in text or "<" in text:
         text = MARKUP.sub(" ", text)
-    return [term for chunk in text.split() for term in _terms_by_chunk[chunk]]
+    return list(chain.from_iterable(map(_terms_by_chunk.__getitem__, text.split())))

@@ -1,0 +1,39 @@
+"""Choose the few notes that each note is compared with."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curator.review.detect.keys import Numbers
+from curator.review.detect.postings import NOTE, NOTE_BITS, run_starts
+
+NEIGHBOURS = 4
+_RARE = 4  # a key in at most this many notes has three votes, any other one
+_LEAST_VOTES = 2
+_KEYS_A_VOTE = 10  # larger notes share more keys by chance
+_ENOUGH_VOTES = 12
+
+Sizes = Callable[[Numbers], NDArray[np.float64]]
+
+
+def nearest(
+    notes: Numbers, others: Numbers, counts: Numbers, sizes: Sizes
+) -> list[tuple[int, int]]:
+    """Pair each note with those that share most uncommon keys with it, for their size.
+
+    The three arrays hold one row for each key that a note shares with another.
+    """
+    pairs = notes << NOTE_BITS | others
+    ballots = np.sort(np.concatenate((pairs, pairs[counts <= _RARE].repeat(2))))
+    starts = run_starts(ballots)
+    votes = np.diff(starts, append=len(ballots))
+    pairs, votes = ballots[starts][votes >= _LEAST_VOTES], votes[votes >= _LEAST_VOTES]
+    notes, others = pairs >> NOTE_BITS, pairs & NOTE
+    other_sizes = sizes(others)
+    by_chance = np.minimum(np.minimum(sizes(notes), other_sizes) // _KEYS_A_VOTE, _ENOUGH_VOTES)
+    (kept,) = np.nonzero(votes >= by_chance)
+    ranked = kept[np.lexsort((-votes[kept] / other_sizes[kept] ** 0.25, notes[kept]))]
+    places = np.arange(len(ranked)) - notes[ranked].searchsorted(notes[ranked])
+    chosen = ranked[places < NEIGHBOURS]
+    return list(zip(notes[chosen].tolist(), others[chosen].tolist(), strict=True))
