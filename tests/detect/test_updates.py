@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from curator.model.claims import Passage
 
-PAIRS = Path(__file__).parents[1] / "benchmarks/data/ops-model-labelled.jsonl"
+PAIRS = Path(__file__).parents[1] / "benchmarks/data/held-back/ops-model-labelled.jsonl"
 THIRTY, FORTY = (f"The label printer times out after {seconds} seconds." for seconds in (30, 40))
 
 
