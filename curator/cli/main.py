@@ -104,7 +104,7 @@ def curator() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # importing and indexing make many objects, and almost no cycles
+    gc.set_threshold(400_000)  # importing and indexing make many objects, and almost no cycles
     try:
         curator(prog_name="curator")
     except Refused as refusal:
@@ -113,3 +113,5 @@ def main() -> None:
         sys.exit(f"curator: {visible(str(error))}")
     except UnicodeEncodeError as error:
         sys.exit(f"curator: {error.object[error.start : error.end]!a} is not {error.encoding} text")
+    finally:
+        gc.freeze()  # or Python would look through them all once more as it ends

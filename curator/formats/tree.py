@@ -32,8 +32,8 @@ def read_bytes(file: str | Path, most: int = limits.NOTE_BYTES) -> bytes:
             raise Unreadable("it is not a regular file")
         if status.st_size > most:
             raise Unreadable(f"the file is larger than the limit of {most // 2**20} MB")
-        content = b""
-        while len(content) <= most and (more := os.read(descriptor, status.st_size + 4096)):
+        content = os.read(descriptor, status.st_size + 1)
+        while status.st_size != len(content) <= most and (more := os.read(descriptor, 1 << 16)):
             content += more
         return content
     finally:

@@ -1,15 +1,14 @@
 """Keep the index true: read what changed, link it, detect conflicts, and raise items."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 
-from curator.model.claims import CLAIM_KEYS, CONTEXT_KEYS, Passage
-from curator.model.errors import Refused
+from msgspec.structs import replace
+
+from curator.model.claims import Passage
 from curator.model.found import Progress
-from curator.model.note import IN_PLAY, Note
+from curator.model.note import Note
 from curator.model.time import days_between
-from curator.notes.document import Document, parse
-from curator.notes.limits import NOTE_BYTES, Unreadable
 from curator.notes.markdown import without_banners
 from curator.review import raising
 from curator.review.neighbourhood import Neighbourhood
@@ -21,7 +20,6 @@ from curator.store.database import EACH, each
 Report = Callable[[Progress], None]
 DETECTING = "Looking for conflicts"
 _BATCH = 100
-_STATEMENT_KEYS = ("title", *CLAIM_KEYS)
 
 
 def ignore(progress: Progress) -> None:
@@ -140,11 +138,7 @@ def _compare_queued(space: Workspace, report: Report) -> None:
     if not (cache.exists() and cache.stat().st_size):  # it is what the queued are compared with
         db.run("INSERT OR IGNORE INTO unchecked (path) SELECT path FROM notes")
     queued = dict(db.run("SELECT path, turn FROM unchecked"))
-    compared = db.column(
-        f"SELECT path FROM notes WHERE id IN (SELECT id FROM files WHERE path IN {EACH}) "
-        "AND standing = 0",
-        each(queued),
-    )
+    compared = space.index.with_passages(queued)
     with closing(Detector(cache, nli=space.settings.conflicts.nli)) as detector:
         touched = queued.keys() | detector.update(
             _passages(space, compared),
@@ -160,19 +154,5 @@ def _compare_queued(space: Workspace, report: Report) -> None:
 
 def _passages(space: Workspace, paths: list[str]) -> Iterator[Passage]:
     for batch in helpers.batched(paths, 500):
-        for note in space.index.notes(batch).values():
-            yield _passage(space, note)
-
-
-def _passage(space: Workspace, note: Note) -> Passage:
-    if note.own_state in IN_PLAY and not note.delta:
-        with suppress(Refused, Unreadable):  # the next refresh reports it
-            document = parse(space.tree.read(note.path, NOTE_BYTES) or "")
-            stated = _texts(document, _STATEMENT_KEYS)
-            context = " ".join(_texts(document, CONTEXT_KEYS))
-            return Passage(note.path, note.scope, stated, without_banners(document.body), context)
-    return Passage(note.path, note.scope, (), "")
-
-
-def _texts(document: Document, keys: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(text for key in keys if isinstance(text := document.fields.get(key), str))
+        for passage in space.index.passages(batch):
+            yield replace(passage, body=without_banners(passage.body))

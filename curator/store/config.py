@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -82,6 +81,10 @@ def _user_text() -> str:
 
 
 def _table(file: str, text: str) -> dict[str, Any]:
+    if not text:
+        return {}
+    import tomllib
+
     try:
         table = tomllib.loads(text.removeprefix("\ufeff"))
         msgspec.convert(table, Settings)

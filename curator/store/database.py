@@ -43,7 +43,7 @@ CREATE TABLE links (
 CREATE INDEX links_by_dst ON links (dst, relation, layer);
 CREATE INDEX links_by_key ON links (key);
 CREATE VIRTUAL TABLE texts USING fts5 (
-    title, labels, body, tokenize = 'unicode61 remove_diacritics 2'
+    title, labels, stated, body, passage UNINDEXED, tokenize = 'unicode61 remove_diacritics 2'
 );
 INSERT INTO texts (texts, rank) VALUES ('hashsize', 16000000), ('automerge', 8);
 CREATE TABLE title_words (word TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -89,6 +89,10 @@ class Database:
         self.edition = edition
         self._file = folder / f"index-{edition}.sqlite"
         self._local = threading.local()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A helper process opens a connection of its own."""
+        return Database, (self.folder, self.edition)
 
     @property
     def connection(self) -> sqlite3.Connection:

@@ -1,14 +1,19 @@
 """Resolve links to notes, and mark the notes whose items may change as a result."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import repeat
+
+import msgspec
 
 from curator.model.note import Naming, Note
 from curator.model.relations import BINDING, RESTS_ON
-from curator.store import names
+from curator.store import helpers, names
 from curator.store.database import EACH, each, one_of
 from curator.store.index import Index
 
-_BATCH, _GENTLE_BATCH = 20_000, 400
+_BATCH, _GENTLE_BATCH = 10_000, 400
+_WORTH_HELPERS = 30_000  # notes
 _WEIGHTY = one_of((*BINDING, *RESTS_ON))
 
 
@@ -50,26 +55,27 @@ def _identity(note: Note) -> object:
 def link(index: Index, since: int, *, gently: bool = False) -> Iterator[tuple[int, int]]:
     """Resolve the links of the notes queued after turn `since`, yielding progress."""
     db, done = index.db, 0
-    total = db.value("SELECT count(*) FROM unlinked WHERE turn > ?", since)
-    while db.value("SELECT 1 FROM unlinked WHERE turn > ? LIMIT 1", since):
-        with db.transaction():
-            ids = db.column(
-                "SELECT id FROM unlinked WHERE turn > ? ORDER BY turn LIMIT ?",
-                since,
-                _GENTLE_BATCH if gently else _BATCH,
-            )
-            _link(index, ids)
-            db.run(f"DELETE FROM unlinked WHERE id IN {EACH}", each(ids))
-        done += len(ids)
-        yield done, max(done, total)
+    while queued := db.column("SELECT id FROM unlinked WHERE turn > ? ORDER BY turn", since):
+        version, total = db.version(), done + len(queued)
+        in_bulk = len(queued) >= _WORTH_HELPERS and not gently
+        batches = list(helpers.batched(queued, _GENTLE_BATCH if gently else _BATCH))
+        ahead = helpers.spread(partial(_resolved, index), batches) if in_bulk else repeat(b"")
+        for ids, resolved in zip(batches, ahead, strict=False):
+            with db.transaction():
+                # What a helper worked out holds only if no other process has written since.
+                if not resolved or db.version() != version:
+                    resolved = _resolved(index, ids)
+                _store(index, ids, *msgspec.msgpack.decode(resolved))
+                db.run(f"DELETE FROM unlinked WHERE id IN {EACH}", each(ids))
+            yield (done := done + len(ids)), total
 
 
-def _link(index: Index, ids: list[int]) -> None:
-    db, chosen = index.db, each(ids)
-    id_of = dict(db.run(f"SELECT path, id FROM notes WHERE id IN {EACH}", chosen))
-    notes = index.notes_where(f"n.id IN {EACH}", chosen)
+def _resolved(index: Index, ids: list[int]) -> bytes:
+    """The rows of these notes' links, and the notes that name an id which no note has."""
+    id_of = dict(index.db.run(f"SELECT path, id FROM notes WHERE id IN {EACH}", each(ids)))
+    notes = index.notes_where(f"n.id IN {EACH}", each(id_of.values()))
     keys = {link.target: names.key_of(link.target) for note in notes for link in note.links}
-    candidates = index.candidates(set(keys.values()))
+    candidates = index.candidates(sorted(set(keys.values())))
     rows, broken = [], []
     for note in notes:
         source = id_of[note.path]
@@ -77,20 +83,15 @@ def _link(index: Index, ids: list[int]) -> None:
             key = keys[link.target]
             found = names.targets(link, note, candidates[key])
             target = found[0].id if len(found) == 1 else None
-            rows.append(
-                (
-                    source,
-                    position,
-                    target,
-                    key,
-                    link.target,
-                    link.relation,
-                    link.layer,
-                    len(found) > 1,
-                )
-            )
+            spelled = key, link.target, link.relation, link.layer
+            rows.append((source, position, target, *spelled, len(found) > 1))
             if target is None and link.naming is Naming.ID:
                 broken.append(source)
+    return msgspec.msgpack.encode((rows, broken))
+
+
+def _store(index: Index, ids: list[int], rows: list[list[object]], broken: list[int]) -> None:
+    db, chosen = index.db, each(ids)
     _unsettle_targets(index, chosen)
     db.run(f"DELETE FROM links WHERE src IN {EACH}", chosen)
     db.run_many("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)

@@ -9,7 +9,7 @@ import msgspec
 
 from curator.formats.registry import Reader, unreadable
 from curator.formats.tree import Tree, read_bytes
-from curator.model.claims import CLAIM_KEYS
+from curator.model.claims import CLAIM_KEYS, CONTEXT_KEYS, Passage
 from curator.model.note import IN_PLAY, Note, State
 from curator.model.relations import BINDING, EVIDENCE
 from curator.model.settings import Settings
@@ -21,7 +21,8 @@ from curator.store.answers import Answer, NotedSurroundings
 from curator.store.scan import UNSURE, is_sidecar
 
 _encode = msgspec.msgpack.Encoder().encode
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]"  # slow to compile
+_GAP = "\x1f"  # parts words as a space does, but can be taken out again
 _RAISING_RELATIONS = frozenset((*BINDING, EVIDENCE))
 NOTE_COLUMNS = 19
 
@@ -33,7 +34,7 @@ class Wanted(NamedTuple):
     fault: str | None
 
 
-class Read(NamedTuple):
+class Read(msgspec.Struct, array_like=True, gc=False):
     """A file as read. Without `columns`, it is unchanged or no note; `digest` tells which."""
 
     path: str
@@ -42,8 +43,12 @@ class Read(NamedTuple):
     columns: tuple[Any, ...] | None = None
     facts: bytes = b""
     text: tuple[str, ...] = ()
+    passage: bytes = b""  # without its body, which ends `text`
     names: tuple[tuple[str, int], ...] = ()
     labels: tuple[tuple[str, str], ...] = ()
+
+
+unpack = msgspec.msgpack.Decoder(tuple[list[Read], list[Answer]]).decode
 
 
 class BatchReader:
@@ -51,13 +56,20 @@ class BatchReader:
         self.reader = Reader(tree, settings)
         self.reader.surroundings = self.surroundings = NotedSurroundings(tree, settings)
 
-    def __call__(self, batch: list[Wanted]) -> tuple[list[Read], list[Answer]]:
-        return [read_file(self.reader, wanted) for wanted in batch], self.surroundings.take_new()
+    def __call__(self, batch: bytes) -> bytes:
+        """Bytes both ways, since pickling the rows would cost a tenth of reading them."""
+        wanted = msgspec.msgpack.decode(batch, type=list[Wanted])
+        reads = [read_file(self.reader, file) for file in wanted]
+        return _encode((reads, self.surroundings.take_new()))
 
 
 def searchable(text: str) -> str:
     """Scripts without spaces are indexed by the character, and found as phrases."""
-    return text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)
+    return text if text.isascii() else re.sub(_UNSPACED, rf"{_GAP}\g<0>{_GAP}", text)
+
+
+def as_written(searched: str) -> str:
+    return searched.replace(_GAP, "")
 
 
 def read_file(reader: Reader, wanted: Wanted) -> Read:
@@ -76,9 +88,7 @@ def read_file(reader: Reader, wanted: Wanted) -> Read:
         if not reader.is_knowledge(path, text):
             return Read(path, signature, digest)
         document = parse(text)
-        stated = [value for key in CLAIM_KEYS if isinstance(value := document.fields.get(key), str)]
-        note = reader.note(path, document)
-        return _rows(note, signature, digest, "\n".join([*stated, document.body]))
+        return _rows(reader.note(path, document), signature, digest, document.body, document.fields)
     except FileNotFoundError:
         return Read(path, UNSURE, 0)
     except OSError as error:
@@ -94,7 +104,9 @@ def _failed(wanted: Wanted, error: Unreadable, digest: int, text: str) -> Read:
     digest = digest or zlib.crc32(str(error).encode())
     if digest == wanted.digest:
         return Read(wanted.path, wanted.signature, digest)
-    return _rows(unreadable(wanted.path, str(error), error.line), wanted.signature, digest, text)
+    return _rows(
+        unreadable(wanted.path, str(error), error.line), wanted.signature, digest, text, {}
+    )
 
 
 def labels_of(note: Note) -> set[tuple[str, str]]:
@@ -107,7 +119,13 @@ def labels_of(note: Note) -> set[tuple[str, str]]:
     return {(kind, fold(value)) for kind, values in kinds for value in values if value}
 
 
-def _rows(note: Note, signature: int, digest: int, body: str) -> Read:
+def _texts(fields: dict[str, Any], keys: tuple[str, ...]) -> tuple[str, ...]:
+    if fields.keys().isdisjoint(keys):
+        return ()
+    return tuple(text for key in keys if isinstance(text := fields.get(key), str))
+
+
+def _rows(note: Note, signature: int, digest: int, body: str, fields: dict[str, Any]) -> Read:
     freshness, standing = note.freshness, names.standing_of(note)
     wakes_at = min(
         [freshness.stale_at if freshness else math.inf, *(s.since for s in note.signals)]
@@ -140,14 +158,16 @@ def _rows(note: Note, signature: int, digest: int, body: str) -> Read:
         raises,
     )
     labels = " ".join((note.name, *note.aliases, *note.tags, *note.domains, *note.entities))
-    text = (searchable(note.title), searchable(labels), searchable(body))
+    stated, context = _texts(fields, CLAIM_KEYS), " ".join(_texts(fields, CONTEXT_KEYS))
+    passage = Passage(note.path, note.scope, _texts(fields, ("title",)) + stated, "", context)
     return Read(
         note.path,
         signature,
         digest,
         columns,
         _encode(note),
-        text,
+        tuple(map(searchable, (note.title, labels, "\n".join(stated), body))),
+        _encode(passage),
         tuple(names.names_of(note)),
         tuple(labels_of(note)),
     )

@@ -7,6 +7,7 @@ import stat
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from zlib import crc32
 
 from curator.formats.registry import SIDECARS
 from curator.formats.skill import FILE_NAME as SKILL_FILE
@@ -30,6 +31,7 @@ NOT_SCANNED = frozenset(
 )
 TEMPLATES_CONFIG = ".obsidian/templates.json"
 UNSURE = 0  # a signature that matches nothing, so the file is read again
+_FINE_TICK, _COARSE_TICK = 20_000_000, 2_000_000_000  # nanoseconds
 _NOTE_ENDINGS = (".md", ".MD", ".Md", ".markdown")
 _SIDECAR_ENDINGS = tuple(f"/{sidecar.name}" for sidecar in SIDECARS.values())
 
@@ -53,6 +55,7 @@ class Scan:
         self._templates = _templates_folder(tree)
         self._is_ignored = _matcher(settings.ignore)
         self._started = time.time_ns()
+        self._long_ago = self._started - _COARSE_TICK
 
     def add(self, path: str) -> None:
         """Scan one path of the vault; the empty one is all of it."""
@@ -120,14 +123,24 @@ class Scan:
         return wanted and not (self._is_ignored and self._is_ignored(path))
 
     def _file(self, path: str, status: os.stat_result) -> None:
-        if not path.isascii() and _printable(path) != path:
+        """A signature covers the path too, so that no two files have the same."""
+        try:
+            name = crc32(path.encode())
+        except UnicodeEncodeError:
             self._fault(path, "the file name is not UTF-8; rename it")
             return
         changed = status.st_ctime_ns
-        # A second write within one tick of the file system's clock would leave no trace.
-        tick = 20_000_000 if changed % 10_000_000 else 2_000_000_000
-        signature = hash((changed, status.st_mtime_ns, status.st_size, status.st_ino))
-        self.files[path] = UNSURE if -tick < self._started - changed < tick else signature
+        if changed > self._long_ago and self._is_within_a_tick(changed):
+            self.files[path] = UNSURE
+        else:
+            self.files[path] = hash(
+                (name, changed, status.st_mtime_ns, status.st_size, status.st_ino)
+            )
+
+    def _is_within_a_tick(self, changed: int) -> bool:
+        """A second write within one tick of the file system's clock would leave no trace."""
+        tick = _FINE_TICK if changed % 10_000_000 else _COARSE_TICK
+        return abs(self._started - changed) < tick
 
     def _link(self, path: str, in_skill: bool) -> None:
         """A link inside the vault is passed over, since its target is scanned where it lies."""

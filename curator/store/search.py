@@ -16,7 +16,7 @@ from curator.store.rows import searchable
 
 _TOKEN = re.compile(rf'(-?)([a-z]+):({QUOTED}|[^\s"]+)|"([^"]*)"|(\S+)')
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])*")
-_RANK = "bm25(texts, 6, 3, 1)"
+_RANK = "bm25(texts, 6, 3, 1, 1)"
 _MOST_RESPELLED = 12
 
 

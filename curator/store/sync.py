@@ -5,7 +5,8 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -56,13 +57,16 @@ def sync(
     size = min(len(order) // 10, _LARGEST_BATCH) if in_bulk else _BATCH
     asked: deque[Digests] = deque()
 
-    def batches() -> Iterator[list[Wanted]]:
+    def batches() -> Iterator[bytes]:
         for batch in helpers.batched(order, size):
             asked.append(digests := _digests(db, batch))
-            yield [Wanted(p, due[p], digests.get(p), scan.faults.get(p)) for p in batch]
+            yield msgspec.msgpack.encode(
+                [(p, due[p], digests.get(p), scan.faults.get(p)) for p in batch]
+            )
 
     done = 0
-    for reads, learned in (helpers.spread if in_bulk else map)(read_all, batches()):
+    for packed in (helpers.spread if in_bulk else map)(read_all, batches()):
+        reads, learned = rows.unpack(packed)
         digests = asked.popleft()
         with db.transaction():
             if (latest := _digests(db, [read.path for read in reads])) != digests:
@@ -88,16 +92,28 @@ def _differences(
     tops = {posixpath.dirname(p) if p.endswith(f"/{SKILL_FILE}") else p for p in paths}
     for top in tops:
         scan.add(top)
-    known = dict(chain.from_iterable(_signatures(db, top) for top in tops))
-    due = {p: new for p, new in scan.files.items() if new != known.pop(p, None) or new == UNSURE}
-    return due, list(known)
+    stored = (_column_below(db, "signature", top) for top in tops)
+    known, found = set(chain.from_iterable(stored)), set(scan.files.values()) - {UNSURE}
+    if known == found and len(found) == len(scan.files):
+        return {}, []
+    unmatched = each(known - found)
+    due = {p: new for p, new in scan.files.items() if new not in known or new == UNSURE}
+    outdated = (_column_below(db, "path", top, unmatched) for top in tops)
+    return due, list(dict.fromkeys(p for p in chain(*outdated) if p not in scan.files))
 
 
-def _signatures(db: Database, top: str) -> Iterable[tuple[str, int]]:
-    if not top:
-        return db.run("SELECT path, signature FROM files")
-    below = "path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"  # '0' follows '/'
-    return db.run(f"SELECT path, signature FROM files WHERE {below}", top)
+def _column_below(db: Database, column: str, top: str, signatures: str | None = None) -> list[Any]:
+    """A column of the files at or below a path. As one value, since rows cost ten times more."""
+    below = (
+        "(path = ?1 OR path > ?1 || '/' AND path < ?1 || '0')" if top else "?1 = ''"
+    )  # '0' follows '/'
+    listed = db.value(
+        f"SELECT json_group_array({column}) FROM files"
+        f" WHERE {below} AND (?2 IS NULL OR signature IN (SELECT value FROM json_each(?2)))",
+        top,
+        signatures,
+    )
+    return msgspec.json.decode(listed, type=list[Any])
 
 
 def _digests(db: Database, paths: list[str]) -> Digests:
@@ -132,7 +148,7 @@ def _outdate_folder(db: Database, folder: str) -> list[str]:
     with db.transaction():
         # Archived notes are read as if they were still at home.
         tops = {folder, (ARCHIVE + folder).rstrip("/")}
-        paths = [path for top in tops for path, _ in _signatures(db, top)]
+        paths = [path for top in tops for path in _column_below(db, "path", top)]
         paths = [path for path in paths if not is_sidecar(path)]
         _outdate(db, paths)
         db.run("DELETE FROM answers WHERE folder = ?", folder)
@@ -176,7 +192,7 @@ def _store(index: Index, reads: list[Read], digests: Digests) -> bool:
         "INSERT INTO files (path, signature, digest) VALUES (?, ?, ?)"
         " ON CONFLICT (path) DO UPDATE SET signature = ?2, digest = ?3"
         " WHERE signature != ?2 OR digest IS NOT ?3",
-        (read[:3] for read in reads),
+        ((read.path, read.signature, read.digest) for read in reads),
     )
     ids = dict(db.run(f"SELECT path, id FROM files WHERE path IN {EACH}", paths))
     replaced = [
@@ -190,16 +206,18 @@ def _store(index: Index, reads: list[Read], digests: Digests) -> bool:
     )
     db.run_many("INSERT INTO facts VALUES (?, ?)", ((id, read.facts) for id, read in fresh))
     db.run_many(
-        "INSERT INTO texts (rowid, title, labels, body) VALUES (?, ?, ?, ?)",
-        ((id, *read.text) for id, read in fresh),
+        "INSERT INTO texts (rowid, title, labels, stated, body, passage) VALUES (?, ?, ?, ?, ?, ?)",
+        ((id, *read.text, read.passage) for id, read in fresh),
     )
     db.run_many(
         "INSERT INTO names VALUES (?, ?, ?)",
-        sorted((key, id, rank) for id, read in fresh for key, rank in read.names),
+        sorted(
+            [(key, id, rank) for id, read in fresh for key, rank in read.names], key=itemgetter(0)
+        ),
     )
     db.run_many(
         "INSERT INTO labels VALUES (?, ?, ?)",
-        ((*label, id) for id, read in fresh for label in read.labels),
+        sorted([(*label, id) for id, read in fresh for label in read.labels], key=itemgetter(1)),
     )
     words = set(
         _TITLE_WORD.findall(fold(" ".join(part for _, read in fresh for part in read.text[:2])))

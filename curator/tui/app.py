@@ -1,5 +1,6 @@
 """The app: it holds the screens, takes keys strictly in order, and reports what happened."""
 
+import gc
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, suppress
@@ -95,6 +96,8 @@ class CuratorApp(App[None]):
             self.reload()
 
     def _start_following(self) -> None:
+        gc.freeze()  # from the first frame on, collections are small enough to fit between keys
+        gc.set_threshold(10_000)
         follower = self.vault.follow(lambda news: self.in_turn(partial(self._hear, news)))
         self._following.enter_context(closing(follower))
 

@@ -13,7 +13,6 @@ from curator.model.item import Item
 from curator.model.note import Page
 from curator.model.plan import Entry, Plan
 from curator.model.words import listed
-from curator.review.decisions import planner
 from curator.vault.base import indexed
 from curator.vault.looking import Looking
 
@@ -27,6 +26,8 @@ class Deciding(Looking):
     @indexed
     def plan(self, decision: Decision) -> Plan:
         """Work out what a decision would change, and change nothing."""
+        from curator.review.decisions import planner
+
         references = [self._from_root(subject) for subject in decision.subjects]
         for reference in references:
             self._item(reference)
