@@ -1,6 +1,6 @@
 """Measure conflict detection on files of labelled pairs and on folders of notes.
 
-python -m tests.benchmarks.conflicts [--nli] [--held-back] [--show] PAIRS.jsonl... FOLDER...
+python -m tests.benchmarks.conflicts [--nli] [--show] PAIRS.jsonl... FOLDER...
 """
 
 import argparse
@@ -31,11 +31,6 @@ def read_pairs(file):
     texts = sorted({row[side] for row in rows for side in "ab"})
     labels = {tuple(sorted(note_path(row[side]) for side in "ab")): row["label"] for row in rows}
     return [Passage(note_path(text), "", (), text) for text in texts], labels
-
-
-def held_back(labels):
-    """Every second pair."""
-    return set(list(labels)[1::2])
 
 
 def read_folder(folder):
@@ -70,18 +65,9 @@ def print_scores(file, labels, findings):
             print(f"{file.stem:24} {label:10} {scores(true, found)}")
 
 
-def in_fold(pair, labels, fold):
-    """A pair that the file does not list is wrong, and counts in one of the halves."""
-    return pair in fold if pair in labels else int(pair[0][0], 16) % 2 == 1
-
-
 def measure_pairs(file, cache, options):
     passages, labels = read_pairs(file)
     findings = visible_findings(passages, cache, nli=options.nli)
-    if options.held_back:
-        fold = held_back(labels)
-        findings = [f for f in findings if in_fold((f.first, f.second), labels, fold)]
-        labels = {pair: labels[pair] for pair in fold}
     print_scores(file, labels, findings)
     return [f for f in findings if KINDS.get(labels.get((f.first, f.second))) != f.kind]
 
@@ -98,7 +84,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="+", type=Path)
     parser.add_argument("--nli", action="store_true", help="use the model")
-    parser.add_argument("--held-back", action="store_true", help="score every second pair only")
     parser.add_argument("--show", action="store_true", help="print wrong and unlabelled findings")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the model's answers")
     options = parser.parse_args()

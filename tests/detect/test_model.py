@@ -7,8 +7,8 @@ from curator.model.errors import Refused
 from curator.review.detect import inference
 
 DISAGREEING = {
-    "a.md": "The bakery accepts cash at both tills.",
-    "b.md": "Both tills at the bakery are card only, so coins are useless.",
+    "a.md": "# Paying at the bakery\n\nCustomers can hand over coins or notes at either till.",
+    "b.md": "# The bakery is cashless\n\nOur tills take cards and nothing else.",
 }
 
 

@@ -51,9 +51,24 @@ def test_progress_reaches_the_total(notes):
     assert reports == [(0, 2), (2, 2)]
 
 
-def test_the_order_of_files_does_not_matter(open_notes):
+@pytest.fixture
+def texts():
     rows = [json.loads(line) for line in PAIRS.read_text(encoding="utf-8").splitlines()]
-    texts = {f"{number}{side}.md": row[side] for number, row in enumerate(rows) for side in "ab"}
+    return {f"{number}{side}.md": row[side] for number, row in enumerate(rows) for side in "ab"}
+
+
+def test_helpers_and_small_merges_find_the_same(open_notes, texts, monkeypatch):
+    plain, bulk = open_notes("plain"), open_notes("bulk")
+    plain.write(texts)
+    monkeypatch.setattr("curator.review.detect.detector._BATCH", 50)
+    monkeypatch.setattr("curator.review.detect.index._MOST_UNMERGED", 1000)
+    monkeypatch.setattr("curator.review.detect.detector.judge", None)  # not in this process
+    bulk.write(texts, in_bulk=True)
+    assert plain.visible()
+    assert bulk.detector.findings(texts) == plain.detector.findings(texts)
+
+
+def test_the_order_of_files_does_not_matter(open_notes, texts):
     forward, backward = open_notes("forward"), open_notes("backward")
     forward.write(texts)
     backward.write(dict(reversed(texts.items())))

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from curator.model.claims import Passage
@@ -147,3 +149,30 @@ def test_a_filled_in_form_is_no_conflict(notes, one_by_one):
 def test_many_copies_are_each_paired_with_the_first(notes):
     notes.write({f"{number:02}.md": TIMEOUT.format(30) for number in range(50)})
     assert notes.kinds() == {("00.md", f"{number:02}.md"): "duplicate" for number in range(1, 50)}
+
+
+def test_a_changed_value_is_found_among_many_notes_that_share_words(notes):
+    chance = random.Random(1)
+    words = [f"part{letter}{number}" for letter in "abcdef" for number in range(150)]
+
+    def filler():
+        return " ".join(f"Check {' '.join(chance.sample(words, 6))}." for _ in range(12))
+
+    vault = {f"{number}.md": f"# Job {number}\n\n{filler()}" for number in range(300)}
+    vault["7.md"] += f" {TIMEOUT.format(30)}"
+    vault["210.md"] += f" {TIMEOUT.format(45)}"
+    notes.write(vault)
+    assert notes.kinds() == {("210.md", "7.md"): "contradiction"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("The van can be started without the fob.", "You need the fob to start the van."),
+        ("Lard is allowed in the pastry.", "The pastry must not contain any lard."),
+        ("Each baker gets two free loaves a week.", "Bakers take six free loaves per week."),
+    ],
+)
+def test_notes_that_disagree_in_other_words_are_not_offered_for_merging(notes, first, second):
+    notes.write({"a.md": first, "b.md": second})
+    assert "duplicate" not in notes.kinds().values()

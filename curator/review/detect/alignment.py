@@ -57,6 +57,19 @@ class Change:
         """On how many sides both runs have the same neighbour."""
         return (self.first.left == self.second.left) + (self.first.right == self.second.right)
 
+    @property
+    def swaps_modifier(self) -> bool:
+        same_head = self.first.right == self.second.right
+        return same_head and self.first.modifies_right and self.second.modifies_right
+
+    @property
+    def swaps_qualifier(self) -> bool:
+        return self.first.is_qualifier and self.second.is_qualifier
+
+    @property
+    def swaps_subject(self) -> bool:
+        return self.first.in_subject and self.second.in_subject
+
 
 @dataclass(frozen=True, slots=True)
 class Alignment:
@@ -103,7 +116,7 @@ class _Side:
             elif not (matched := term in theirs):
                 if root := next((root for root in spare if _negates(term, root)), None):
                     term, is_opposite, matched = root, not is_opposite, True
-                elif kin := next((kin for kin in spare if _are_kin(term, kin)), None):
+                elif kin := next((kin for kin in spare if are_kin(term, kin)), None):
                     term, matched = kin if adopts_terms else term, True
                 else:
                     matched = any(_negates(negated, term) for negated in spare)
@@ -162,7 +175,7 @@ def _negates(term: str, root: str) -> bool:
     return len(root) > 3 and term.endswith(root) and term[: -len(root)] in lexicon.NEGATING_PREFIXES
 
 
-def _are_kin(one: str, other: str) -> bool:
+def are_kin(one: str, other: str) -> bool:
     """Forms that the stemmer leaves apart, such as "config" and "configur"."""
     short, long = sorted((one, other), key=len)
     return len(short) > 3 and long.startswith(short) and long[len(short) :].isalpha()

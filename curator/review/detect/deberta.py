@@ -11,7 +11,7 @@ Array = NDArray[np.float32]
 
 
 class Deberta:
-    def __init__(self, config: Path, weights: Path) -> None:
+    def __init__(self, config: Path, weights: Path, adapter: Path) -> None:
         settings = json.loads(config.read_text(encoding="utf-8"))
         self.labels: dict[str, int] = settings["label2id"]
         self._heads: int = settings["num_attention_heads"]
@@ -21,6 +21,10 @@ class Deberta:
         self._weights: dict[str, Array] = {
             name.removeprefix("deberta."): tensor for name, tensor in load_file(weights).items()
         }
+        factors = {name: half.astype(np.float32) for name, half in load_file(adapter).items()}
+        for layer in {name.rpartition(".")[0] for name in factors}:
+            change = factors[f"{layer}.up"] @ factors[f"{layer}.down"]
+            self._weights[f"{layer}.weight"] = self._weights[f"{layer}.weight"] + change
         self._layers = [f"encoder.layer.{n}" for n in range(settings["num_hidden_layers"])]
         distances = self._norm("encoder.LayerNorm", self._weights["encoder.rel_embeddings.weight"])
         self._distances = {

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from curator.model.claims import Finding, Passage
 from curator.review.detect.index import Entry, Index
-from curator.review.detect.inference import Inferences
-from curator.review.detect.judge import Judge, Verdict
+from curator.review.detect.inference import Infer, Inferences
+from curator.review.detect.judge import Verdict, judge
 from curator.review.detect.packing import Docket, pack
 from curator.review.detect.reading import digest_of
-from curator.review.detect.scorer import shipped_scorers
 from curator.store.helpers import batched, spread
 
 _FEW_COPIES = 3
@@ -38,7 +37,6 @@ class Detector:
 
     def __init__(self, cache: Path, *, nli: bool = False) -> None:
         self._inferences = Inferences(cache.with_name(f"{cache.stem}-nli.sqlite")) if nli else None
-        self._judge = Judge(shipped_scorers(), self._inferences)
         try:
             self._index = Index(cache)
         except sqlite3.DatabaseError:
@@ -67,7 +65,7 @@ class Detector:
             affected = changes.paths.union(*withdrawn)
             run = spread if in_bulk and not self._inferences else map
             dockets = self._dockets(changes.added, withdrawn, progress)
-            for verdicts in run(partial(_verdicts, self._judge), dockets):
+            for verdicts in run(partial(_verdicts, self._inferences), dockets):
                 for finding, anchor in verdicts:
                     index.record(finding, anchor)
                     affected.update((finding.first, finding.second))
@@ -152,5 +150,5 @@ class Detector:
                     )
 
 
-def _verdicts(judge: Judge, docket: Docket) -> list[Verdict]:
-    return list(filter(None, map(judge, docket.pairs())))
+def _verdicts(infer: Infer | None, docket: Docket) -> list[Verdict]:
+    return [verdict for pair in docket.pairs() if (verdict := judge(pair, infer))]

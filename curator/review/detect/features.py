@@ -2,17 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from curator.review.detect import lexicon
 from curator.review.detect.alignment import Alignment, Change, align
 from curator.review.detect.pairs import Match, Pair
-from curator.review.detect.reading import SHORT_NOTE
+from curator.review.detect.scorer import Features, both
 from curator.review.detect.terms import term_id, terms_of
-from curator.review.detect.tokens import Token, parse
+from curator.review.detect.tokens import Token
 
-Features = dict[str, float]
-_LONG_ENOUGH = 0.5  # on the log scale of `note_length`
 _SUPERLATIVE = re.compile(
     r"\bthe (?:(?!request|latest|interest|manifest|harvest|forest)\w{3,}est|best|most|only)\b"
 )
@@ -28,27 +26,25 @@ def match_features(pair: Pair, match: Match) -> Features:
         **_other_differences(pair, alignment, main),
         **_wording(alignment),
         **_context(pair, match, main),
-        **note_features(pair),
     }
-    return features | _combinations(features, alignment, pair.anchor(match)[0])
+    return features | _combinations(features, pair, match)
 
 
-def _combinations(seen: Features, alignment: Alignment, crowd: int) -> Features:
+def _combinations(seen: Features, pair: Pair, match: Match) -> Features:
     """Signals that count only together, which a linear scorer cannot find by itself."""
 
     def has(*names: str) -> bool:
         return any(seen.get(name) for name in names)
 
+    alignment, (crowd, _) = match.alignment, pair.anchor(match)
     is_sole = len(alignment.changes) == 1 and not has("spare_least")
     is_swap = has("is_name", "is_word")
     in_subject = has("swap_at_start") or seen.get("value_in_subject") == 1
     off_topic = has("title_foreign_least") and seen["titles_compared"] < 2
     is_plain = is_sole and not off_topic and not in_subject
-    # Long notes meet by chance, but hardly in a whole sentence that differs in one fact.
     is_bare_fact = is_sole and not (is_swap or in_subject or has("spare_most", "labelled"))
-    longest = _LONG_ENOUGH if is_bare_fact and len(alignment.shared) > 2 else math.inf
     return {
-        **{name: min(seen[name], longest) for name in ("note_length_least", "note_length_most")},
+        "sole_bare_fact": is_bare_fact and len(alignment.shared) > 2,
         "sole_fact": is_sole and not is_swap,
         "sole_swap_in_predicate": is_sole and is_swap and not has("swap_in_subject"),
         "sole_swap_in_one_frame": is_sole and seen.get("swap_anchors") == 2 and not in_subject,
@@ -57,13 +53,13 @@ def _combinations(seen: Features, alignment: Alignment, crowd: int) -> Features:
         and not in_subject
         and not has("also_value", "also_polarity")
         and len(alignment.changes) < 3,
-        "sole_under_one_title": is_sole and has("same_title") and not in_subject,
+        "sole_under_one_title": is_sole and pair.has_one_title and not in_subject,
         "denies_contained": has("negation_is_direct") and seen["matched_most"] >= 0.75,
         "sole_in_titles": is_sole and seen["titles_compared"] == 2 and not has("topic_compared"),
         "second_difference": len(alignment.changes) > 1
         and bool(seen["spare_least"])
         and len(alignment.shared) < 6,
-        "sole_on_topic": is_sole and has("titled") and not off_topic,
+        "sole_on_topic": is_sole and bool(pair.titles) and not off_topic,
         "sole_role": is_sole and has("swap_at_start") and _names_a_sole_role(alignment),
         "one_of_many": is_swap and has("permissive"),
         "one_loose_swap": is_swap and not has("swap_anchors"),
@@ -81,74 +77,13 @@ def _names_a_sole_role(alignment: Alignment) -> bool:
     return has_superlative or bool(lexicon.SOLE_ROLES & sentences[0].words & sentences[1].words)
 
 
-def note_features(pair: Pair) -> Features:
-    sizes = sorted(len(note.claims) for note in pair.notes)
-    features = {
-        "note_coverage_least": pair.coverage[0],
-        "note_coverage_most": pair.coverage[1],
-        **_range("note_length", [math.log(max(1, size / SHORT_NOTE)) for size in sizes]),
-    }
-    if titles := pair.titles:
-        spare = sorted(map(len, titles.unmatched))
-        features["titled"] = 1
-        features["title_overlap"] = len(titles.shared) / max(1, len(titles.shared) + sum(spare) / 2)
-    return features
-
-
-def repeat_features(pair: Pair) -> Features:
-    """What tells whether two notes say the same."""
-    sentences = [[parse(claim.text) for claim in note.claims] for note in pair.notes]
-    tokens = [[token for sentence in note for token in sentence.tokens] for note in sentences]
-    values = [{token.value[:2]: token.value for token in note if token.value} for note in tokens]
-    lone_values = [
-        sum(not any(map(value.agrees_with, theirs.values())) for value in own.values())
-        for own, theirs in (values, values[::-1])
-    ]
-    names = [{token.term for token in note if token.is_name} for note in tokens]
-    terms = [{token.term for token in note} for note in tokens]
-    lone_names = len(names[0] - terms[1]), len(names[1] - terms[0])
-    changes = [change for match in pair.matches for change in match.alignment.changes]
-    if pair.titles:
-        changes += pair.titles.changes
-    return {
-        **note_features(pair),
-        **_range("lone_values", [min(2, count) for count in lone_values]),
-        **_range("lone_names", [min(2, count) for count in lone_names]),
-        "agreed_values": min(2, len(values[0]) - lone_values[0], len(values[1]) - lone_values[1]),
-        "agreed_names": min(2, len((names[0] | names[1]) & terms[0] & terms[1])),
-        "shared_weight": math.log1p(pair.weight(pair.shared)),
-        "own_overlap": pair.own_overlap,
-        "any_value": any(change.kind == "value" for change in changes),
-        "any_name": any(change.kind == "name" for change in changes),
-        "any_polarity": any(change.kind in ("negation", "opposite", "order") for change in changes),
-        "any_modifier": any(map(_swaps_modifier, changes)),
-        "any_qualifier": any(all(run.is_qualifier for run in change.runs) for change in changes),
-        "any_tight_swap": any(change.anchors == 2 for change in changes),
-        "any_subject_swap": any(map(_swaps_subject, changes)),
-        "in_order": pair.matches[0].alignment.in_order if pair.matches else 0.5,
-    }
-
-
-def _range(name: str, amounts: Sequence[float]) -> Features:
-    return {f"{name}_least": min(amounts), f"{name}_most": max(amounts)}
-
-
 def _ids(tokens: Iterable[Token]) -> set[int]:
     return {term_id(token.term) for token in tokens if not token.value}
-
-
-def _swaps_modifier(change: Change) -> bool:
-    same_head = change.first.right == change.second.right
-    return same_head and all(run.modifies_right for run in change.runs)
 
 
 def _is_label_change(change: Change) -> bool:
     """A year, a version or a bare number, which tell one subject from the next."""
     return change.kind == "value" and change.first.tokens[0].term in ("#number", "#month")
-
-
-def _swaps_subject(change: Change) -> bool:
-    return all(run.in_subject for run in change.runs)
 
 
 def _likeness(pair: Pair, match: Match) -> Features:
@@ -162,7 +97,7 @@ def _likeness(pair: Pair, match: Match) -> Features:
     names = {token.term for sentence in sentences for token in sentence.tokens if token.is_name}
     openers = [sentence.tokens[0].term for sentence in sentences if sentence.tokens]
     return {
-        **_range("matched", matched),
+        **both("matched", matched),
         "shared_weight": math.log1p(pair.weight(shared)),
         "shared_names": min(2, len(names & alignment.shared)),
         "pronoun_subjects": sum(claim.opens_with_pronoun for claim in match),
@@ -182,8 +117,8 @@ def _main_change(alignment: Alignment, change: Change) -> Features:
         f"{group}_in_subject": sum(run.in_subject for run in runs) / 2,
         f"{group}_at_start": sum(not run.left for run in runs) / 2,
         f"{group}_at_end": sum(not run.right for run in runs) / 2,
-        f"{group}_is_modifier": _swaps_modifier(change),
-        f"{group}_is_qualifier": all(run.is_qualifier for run in runs),
+        f"{group}_is_modifier": change.swaps_modifier,
+        f"{group}_is_qualifier": change.swaps_qualifier,
         f"{group}_same_lead": heads[0].lead == heads[1].lead,
         "change_is_code": all(head.is_code for head in heads),
         "change_in_list": any(word in (",", "and", "or") for head in heads for word in head.lead),
@@ -226,15 +161,15 @@ def _other_differences(pair: Pair, alignment: Alignment, main: Change | None) ->
         "also_name": any(change.kind == "name" for change in swaps),
         "also_swaps": min(2, len(swaps)),
         "also_tight_swap": any(change.anchors == 2 for change in swaps),
-        "also_modifier": any(map(_swaps_modifier, swaps)),
-        "also_subject": any(map(_swaps_subject, swaps)),
+        "also_modifier": any(change.swaps_modifier for change in swaps),
+        "also_subject": any(change.swaps_subject for change in swaps),
         "also_opener": any(not (change.first.left or change.second.left) for change in swaps),
-        "also_qualifier": any(all(run.is_qualifier for run in change.runs) for change in swaps),
-        **_range("spare", [math.log1p(pair.weight(terms)) for terms in foreign]),
-        **_range("spare_names", [any(token.is_name for token in side) for side in spare]),
-        **_range("spare_values", [any(token.value for token in side) for side in spare]),
-        **_range("spare_subject", [any(not token.after_verb for token in side) for side in spare]),
-        **_range(
+        "also_qualifier": any(change.swaps_qualifier for change in swaps),
+        **both("spare", [math.log1p(pair.weight(terms)) for terms in foreign]),
+        **both("spare_names", [any(token.is_name for token in side) for side in spare]),
+        **both("spare_values", [any(token.value for token in side) for side in spare]),
+        **both("spare_subject", [any(not token.after_verb for token in side) for side in spare]),
+        **both(
             "spare_qualifier",
             [any(lexicon.QUALIFIERS.intersection(t.lead) for t in side) for side in spare],
         ),
@@ -268,7 +203,7 @@ def _context(pair: Pair, match: Match, main: Change | None) -> Features:
     changed = {token.term for run in main.runs for token in run.tokens} if main else set()
     shared = set(match.first.terms).intersection(match.second.terms)
     is_title = [claim.text == note.title for claim, note in zip(match, pair.notes, strict=True)]
-    features: Features = {"titles_compared": sum(is_title), "same_title": pair.has_one_title}
+    features: Features = {"titles_compared": sum(is_title)}
     if match.first.heading and match.second.heading:
         headings = align(match.first.heading, match.second.heading)
         features["headings_differ"] = all(headings.unmatched)
@@ -298,12 +233,12 @@ def _context(pair: Pair, match: Match, main: Change | None) -> Features:
             ),
             "topics_differ_in_value": pair.has_topic_titles
             and any(map(_is_label_change, titles.changes)),
-            **_range("on_topic", on_topic),
-            **_range("title_foreign", [math.log1p(pair.weight(_ids(side))) for side in foreign]),
-            **_range("title_foreign_name", [any(t.is_name for t in side) for side in foreign]),
-            **_range("title_foreign_repeated", repeated if not all(is_title) else [0]),
+            **both("on_topic", on_topic),
+            **both("title_foreign", [math.log1p(pair.weight(_ids(side))) for side in foreign]),
+            **both("title_foreign_name", [any(t.is_name for t in side) for side in foreign]),
+            **both("title_foreign_repeated", repeated if not all(is_title) else [0, 0]),
             "title_tight_swap": any(change.anchors == 2 for change in swaps),
-            "title_modifier": any(map(_swaps_modifier, swaps)),
+            "title_modifier": any(change.swaps_modifier for change in swaps),
             "title_other_value": any(
                 change.kind == "value" and change.first.tokens[0].term not in changed
                 for change in titles.changes

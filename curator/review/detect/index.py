@@ -134,7 +134,7 @@ class Index:
 
     def nearest(self, notes: list[int]) -> list[tuple[int, int]]:
         """Each of these notes, with each of the notes that it should be compared with."""
-        return neighbours.nearest(*self._postings.sharing(self._entries_of(notes)), self._sizes)
+        return neighbours.nearest(self._postings.sharing(self._entries_of(notes)), self._sizes)
 
     def _sizes(self, notes: Numbers) -> NDArray[np.float64]:
         if not len(self._known_sizes):

@@ -7,12 +7,17 @@ from hashlib import blake2b
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 import msgspec
 
 from curator.model.errors import Refused
 
 MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+ADAPTER = (
+    Path(__file__).with_name("weights") / "adapter.safetensors"
+)  # tunes it to notes; see fit_adapter.py
+MOST_TOKENS = 320
 _NEEDED = ("huggingface_hub", "safetensors", "threadpoolctl", "tokenizers")
 
 
@@ -30,6 +35,7 @@ class Inferences:
     def __init__(self, path: Path) -> None:
         if not all(map(find_spec, _NEEDED)):
             raise Refused("the NLI model needs the extra [nli]: pip install '.[nli]'")
+        self._adapter = crc32(ADAPTER.read_bytes())
         try:
             self._db = _open(path)
         except sqlite3.DatabaseError:
@@ -37,7 +43,7 @@ class Inferences:
             self._db = _open(path)
 
     def __call__(self, premise: str, hypothesis: str) -> Inference:
-        question = msgspec.msgpack.encode((MODEL, premise, hypothesis))
+        question = msgspec.msgpack.encode((MODEL, self._adapter, premise, hypothesis))
         digest = blake2b(question, digest_size=16).digest()
         select = "SELECT contradiction, entailment FROM answers WHERE digest = ?"
         answer = self._db.execute(select, (digest,)).fetchone()

@@ -1,28 +1,33 @@
 """Decide what, if anything, to report about two notes."""
 
+import math
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
 from curator.model.claims import Finding, FindingKind
-from curator.review.detect import opinions
-from curator.review.detect.alignment import Alignment
-from curator.review.detect.features import Features, match_features, repeat_features
+from curator.review.detect.excerpts import is_read_whole
+from curator.review.detect.hearing import Hearing, Suspect
 from curator.review.detect.inference import Infer
 from curator.review.detect.keys import slots_of
-from curator.review.detect.lexicon import HEDGES
-from curator.review.detect.pairs import RELATED, Match, Pair
-from curator.review.detect.scorer import Scorers, log_odds
+from curator.review.detect.opinions import claims_at_odds, opinion
+from curator.review.detect.pairs import Match, Pair
+from curator.review.detect.scorer import log_odds, probability, scorer
 from curator.review.detect.steps import swapped_step
 
-_LIKELY = 0.5
-_LIKELY_WHEN_SURER = 0.4
+# The scores from which a finding is shown.
+_LIKELY = 0.45
+_LIKELY_IN_ONE_SENTENCE = 0.33  # where no context can explain a difference away
+_LIKELY_BY_THE_MODEL = 0.55
+_LIKELY_BY_EXCERPTS = 0.8  # the model has not seen the rest of the notes
 _LIKELY_AGAINST_A_LOG = 0.9
+_POSSIBLE = 0.2
+_WORTH_ASKING = 0.1
+_DOUBT = 0.3  # of a contradiction; from there on, wording alone offers no merge
+_MODEL_SHARE = 0.7  # of a score's log-odds
 _FEWEST_WORDS = 12  # in a titled note, for "nearly the same" to mean something
-_POSSIBLE = 0.25
-_LEAST_COVERED = 0.3
 _NEARLY_THE_SAME = 0.9
-_TEMPLATE = 8  # wording that more notes than this share is a form they filled in
+_UNALIGNED = "they say otherwise"
 
 
 class Verdict(NamedTuple):
@@ -30,136 +35,79 @@ class Verdict(NamedTuple):
     anchor: int  # the slot of the key on whose rarity it rests
 
 
-class Suspicion(NamedTuple):
-    score: float
-    match: Match
-    features: Features
-
-
-class Judge:
-    def __init__(self, scorers: Scorers, infer: Infer | None = None) -> None:
-        self._scorers = scorers
-        self._infer = infer
-
-    def __call__(self, pair: Pair) -> Verdict | None:
-        if not pair.is_comparable:
-            return None
-        logs = pair.first.is_log + pair.second.is_log
-        clash = self.contradiction(pair)
-        if clash and logs < 2 and clash.score >= self._likely(pair, logs):
-            return _verdict(pair, clash, "contradiction", clash.match.alignment.reason)
-        if not logs and (verdict := self._as_wholes(pair)):
-            return verdict
-        if clash and (clash.score >= _POSSIBLE or clash.features["sole_swap_in_one_frame"]):
-            return _verdict(pair, clash, "possible", clash.match.alignment.reason)
+def judge(pair: Pair, infer: Infer | None = None) -> Verdict | None:
+    if not pair.is_comparable:
         return None
-
-    def _likely(self, pair: Pair, logs: int) -> float:
-        """The score from which a contradiction is shown."""
-        if logs:
-            return _LIKELY_AGAINST_A_LOG
-        # In a note of one sentence, no context can explain a difference away.
-        is_all_there = all(len(note.claims) == 1 for note in pair.notes)
-        return _LIKELY_WHEN_SURER if self._infer or is_all_there else _LIKELY
-
-    def _as_wholes(self, pair: Pair) -> Verdict | None:
-        if not _is_related(pair):
-            return None
-        if step := swapped_step(pair):
-            swapped = Suspicion(pair.overlap, step, {})
-            return _verdict(pair, swapped, "contradiction", "the order is reversed")
-        repeat = self.duplicate(pair)
-        if repeat and repeat.score >= _LIKELY:
-            return _verdict(pair, repeat, "duplicate", "says the same")
-        if likeness := _near_sameness(pair):
-            similar = Suspicion(likeness, pair.closest, {})
-            return _verdict(pair, similar, "similar", "nearly the same text")
+    hearing = Hearing(pair)
+    scored = [
+        (_by_wording(hearing, suspect, is_final=not infer), suspect) for suspect in hearing.suspects
+    ]
+    if not scored:
         return None
+    by_wording = max(score for score, _ in scored)
+    _, suspect = max(scored, key=_clarity)
+    clash, repeat = by_wording, 0.0
+    if hearing.allows_merging:
+        repeat = scorer("duplicate")(hearing.signals)
+    if infer and (hearing.as_wholes or clash >= _WORTH_ASKING):
+        contradiction, entailment = opinion(infer, pair)
+        clash = _blend(clash, contradiction)
+        if hearing.allows_merging and is_read_whole(*pair.notes):
+            repeat = _blend(repeat, entailment)
+    elif repeat and (clash >= _DOUBT or hearing.may_disagree):
+        repeat = 0
 
-    def _suspicions(self, pair: Pair) -> list[Suspicion]:
-        """The claims that may contradict each other, scored by their wording alone."""
-        matches = (match for match in pair.matches if pair.anchor(match)[0] <= _TEMPLATE)
-        return [
-            self._by_wording(pair, match) for match in matches if _is_comparable(match.alignment)
-        ]
-
-    def contradiction(self, pair: Pair) -> Suspicion | None:
-        best = max(self._suspicions(pair), key=lambda found: found.score, default=None)
-        if not self._infer:
-            return best
-        if _is_related(pair) and opinions.reads_whole(pair):
-            best = best or self._by_wording(pair, pair.closest)
-        elif not best or best.score < _POSSIBLE:
-            return best
-        features = {
-            **best.features,
-            "wording": log_odds(best.score),
-            **opinions.on_claims(self._infer, best.match),
-            **opinions.on_notes(self._infer, pair),
-        }
-        score = self._scorers.contradiction_with_model(features)
-        if not opinions.reads_whole(pair):
-            score = min(score, best.score)  # it has not seen the context, so it may only object
-        return Suspicion(score, best.match, features)
-
-    def duplicate(self, pair: Pair) -> Suspicion | None:
-        if (
-            not _is_related(pair)
-            or pair.one_links_to_the_other
-            or pair.code_differs
-            or pair.shares_only_filler
-            or _differs_in_a_fact(pair)
-        ):
-            return None
-        features = repeat_features(pair)
-        score = self._scorers.duplicate(features)
-        if self._infer and opinions.reads_whole(pair):
-            features |= {"wording": log_odds(score), **opinions.on_notes(self._infer, pair)}
-            score = self._scorers.duplicate_with_model(features)
-        return Suspicion(score, pair.closest, features)
-
-    def _by_wording(self, pair: Pair, match: Match) -> Suspicion:
-        features = match_features(pair, match)
-        return Suspicion(self._scorers.contradiction(features), match, features)
+    if repeat < clash >= _likely(pair, by_the_model=by_wording < _LIKELY):
+        if infer and by_wording < _WORTH_ASKING:
+            suspect = Suspect(claims_at_odds(infer, pair), {})
+        return _verdict(pair, "contradiction", clash, suspect.match, suspect.reason or _UNALIGNED)
+    has_a_log = pair.first.is_log or pair.second.is_log
+    if hearing.as_wholes and not has_a_log and (verdict := _as_wholes(pair, repeat)):
+        return verdict
+    if clash >= _POSSIBLE or suspect.features.get("sole_swap_in_one_frame"):
+        return _verdict(pair, "possible", clash, suspect.match, suspect.reason or _UNALIGNED)
+    return None
 
 
-def _is_comparable(alignment: Alignment) -> bool:
-    """Other words are no disagreement unless they fill the same place in a flat assertion."""
-    if not alignment.changes:
-        return False
-    change = alignment.changes[0]
-    if change.kind not in ("name", "word"):
-        return True
-    spare = max(map(len, alignment.unmatched))
-    is_loose = spare > len(alignment.shared) * (3 if change.anchors else 1)
-    hedges = [not side.words.isdisjoint(HEDGES) for side in (alignment.first, alignment.second)]
-    return not is_loose and hedges[0] == hedges[1]
+def _by_wording(hearing: Hearing, suspect: Suspect, *, is_final: bool) -> float:
+    score = scorer("contradiction")(suspect.features)
+    if hearing.is_explained(suspect.match):
+        return min(score, _WORTH_ASKING)
+    if is_final and hearing.is_vague(suspect):
+        return score**2
+    return max(score, _LIKELY) if hearing.is_unmistakable(suspect.match) else score
 
 
-def _is_related(pair: Pair) -> bool:
-    if pair.first.is_long and pair.second.is_long and pair.coverage[1] < _LEAST_COVERED:
-        return False  # long notes always share some common words
-    is_close = pair.overlap >= RELATED and pair.own_overlap >= RELATED
-    return is_close and not pair.are_siblings and pair.anchor(pair.closest)[0] <= _TEMPLATE
+def _clarity(scored: tuple[float, Suspect]) -> tuple[bool, float]:
+    """Two titles that disagree show it best."""
+    score, suspect = scored
+    are_titles = suspect.features.get("titles_compared") == 2
+    return are_titles and score >= _LIKELY and bool(suspect.reason), score
 
 
-def _differs_in_a_fact(pair: Pair) -> bool:
-    """Whether two claims are the same but for one thing, which a merge would lose."""
-    for alignment in (match.alignment for match in pair.matches):
-        if any(change.kind == "value" and change.anchors == 2 for change in alignment.changes):
-            return True
-        if len(alignment.changes) == 1:
-            change = alignment.changes[0]
-            is_whole_difference = all(
-                set(unmatched) <= set(run.tokens)
-                for unmatched, run in zip(alignment.unmatched, change.runs, strict=True)
-            )
-            same_lead = change.first.tokens[0].lead == change.second.tokens[0].lead
-            if is_whole_difference and (
-                change.kind != "word" or (change.anchors == 2 and same_lead)
-            ):
-                return True
-    return False
+def _blend(by_wording: float, by_model: float) -> float:
+    odds = _MODEL_SHARE * log_odds(by_model) + (1 - _MODEL_SHARE) * log_odds(by_wording)
+    return probability(odds)
+
+
+def _likely(pair: Pair, *, by_the_model: bool) -> float:
+    if pair.first.is_log or pair.second.is_log:
+        return math.inf if pair.first.is_log and pair.second.is_log else _LIKELY_AGAINST_A_LOG
+    if all(len(note.claims) == 1 for note in pair.notes):
+        return _LIKELY_IN_ONE_SENTENCE
+    if by_the_model:
+        return _LIKELY_BY_THE_MODEL if is_read_whole(*pair.notes) else _LIKELY_BY_EXCERPTS
+    return _LIKELY
+
+
+def _as_wholes(pair: Pair, repeat: float) -> Verdict | None:
+    if step := swapped_step(pair):
+        return _verdict(pair, "contradiction", pair.overlap, step, "the order is reversed")
+    if repeat >= _LIKELY:
+        return _verdict(pair, "duplicate", repeat, pair.closest, "says the same")
+    if likeness := _near_sameness(pair):
+        return _verdict(pair, "similar", likeness, pair.closest, "nearly the same text")
+    return None
 
 
 def _near_sameness(pair: Pair) -> float:
@@ -172,8 +120,7 @@ def _near_sameness(pair: Pair) -> float:
     return Indel.normalized_similarity(*words, score_cutoff=_NEARLY_THE_SAME)
 
 
-def _verdict(pair: Pair, found: Suspicion, kind: FindingKind, reason: str) -> Verdict:
+def _verdict(pair: Pair, kind: FindingKind, score: float, match: Match, reason: str) -> Verdict:
     paths = pair.first.path, pair.second.path
-    sentences = found.match.first.text, found.match.second.text
-    finding = Finding(*paths, kind, round(found.score, 3), reason, *sentences)
-    return Verdict(finding, int(slots_of(pair.anchor(found.match)[1:], pair.first.scope)[0]))
+    finding = Finding(*paths, kind, round(score, 3), reason, match.first.text, match.second.text)
+    return Verdict(finding, int(slots_of([pair.anchor(match)[1]], pair.first.scope)[0]))

@@ -15,11 +15,13 @@ from curator.review.detect.terms import term_id
 Numbers = NDArray[np.int64]
 EVERY_NOTE = 0  # the key that counts the notes of a scope
 SLOT_BITS = 34
+_WHOLE_CLAIM = 1 << 48  # marks the key of a claim that is long enough to be telling
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 
 
 def claim_keys(terms: list[int]) -> list[int]:
-    return [*terms, *map(add, terms, terms[1:]), sum(set(terms))]
+    whole = sum(distinct := set(terms)) + _WHOLE_CLAIM * (len(distinct) > 2)
+    return [*terms, *map(add, terms, terms[1:]), whole]
 
 
 def keys_of(claims: Iterable[list[int]]) -> list[int]:
@@ -28,5 +30,10 @@ def keys_of(claims: Iterable[list[int]]) -> list[int]:
 
 def slots_of(keys: Collection[int], scope: str) -> Numbers:
     """Where the index keeps these keys: spread evenly, and apart from those of other scopes."""
-    scoped = np.fromiter(keys, np.uint64, len(keys)) + np.uint64(term_id(scope) << 12)
-    return (scoped * _SCATTER >> np.uint64(64 - SLOT_BITS)).view(np.int64)
+    numbers = np.fromiter(keys, np.uint64, len(keys))
+    scattered = (numbers + (term_id(scope) << 12)) * _SCATTER >> 65 - SLOT_BITS
+    return (scattered << 1 | (numbers >= _WHOLE_CLAIM)).view(np.int64)
+
+
+def is_whole_claim(slots: Numbers) -> NDArray[np.bool]:
+    return np.asarray(slots & 1, bool)

@@ -27,6 +27,23 @@ EXCLUSIVES = word_set("only always all every entirely solely exclusively any exa
 SOLE_ROLES = word_set(
     "owns leads maintains manages approves handles heads chairs runs responsible charge powers"
 )
+# How a note speaks: of the past, of a mere idea, of an exception, or without any.
+MANNERS = {
+    "past": word_set("was were had did"),
+    "history": word_set(
+        "until formerly previously originally ago since old history former retired"
+    ),
+    "idea": word_set(
+        "proposed proposal suggested suggestion considered rejected declined idea would trial pilot"
+    ),
+    "exception": word_set("except exception exceptions exempt unless apart otherwise separate"),
+    "usual": word_set("default normally usually standard general ordinary most"),
+    "absolute": EXCLUSIVES | word_set("never nobody nothing none whatever regardless alone"),
+    "lower_bound": word_set("least minimum min shortest smallest earliest"),
+    "upper_bound": word_set("most maximum max longest largest latest cap capped limit"),
+    "addition": word_set("also too both additionally"),
+    "condition": word_set("if when while during"),
+}
 FUNCTION_WORDS = (
     AUXILIARIES
     | NEGATIONS

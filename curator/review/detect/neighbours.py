@@ -5,27 +5,23 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from curator.review.detect.keys import Numbers
-from curator.review.detect.postings import NOTE, NOTE_BITS, run_starts
+from curator.review.detect.keys import Numbers, is_whole_claim
+from curator.review.detect.postings import NOTE, NOTE_BITS, Shares, run_starts
 
 NEIGHBOURS = 4
-_RARE = 4  # a key in at most this many notes has three votes, any other one
+_RARE, _RARE_VOTES = 4, 3  # a key in more notes than that has one vote
 _LEAST_VOTES = 2
 _KEYS_A_VOTE = 10  # larger notes share more keys by chance
-_ENOUGH_VOTES = 12
+_ENOUGH_VOTES = 12  # for notes of any size; a rare whole claim has as many
 
 Sizes = Callable[[Numbers], NDArray[np.float64]]
 
 
-def nearest(
-    notes: Numbers, others: Numbers, counts: Numbers, sizes: Sizes
-) -> list[tuple[int, int]]:
-    """Pair each note with those that share most uncommon keys with it, for their size.
-
-    The three arrays hold one row for each key that a note shares with another.
-    """
-    pairs = notes << NOTE_BITS | others
-    ballots = np.sort(np.concatenate((pairs, pairs[counts <= _RARE].repeat(2))))
+def nearest(shares: Shares, sizes: Sizes) -> list[tuple[int, int]]:
+    """Pair each note with those that share most uncommon keys with it, for their size."""
+    worth = np.where(is_whole_claim(shares.slots), _ENOUGH_VOTES, _RARE_VOTES)
+    pairs = shares.notes << NOTE_BITS | shares.others
+    ballots = np.sort(pairs.repeat(np.where(shares.counts <= _RARE, worth, 1)))
     starts = run_starts(ballots)
     votes = np.diff(starts, append=len(ballots))
     pairs, votes = ballots[starts][votes >= _LEAST_VOTES], votes[votes >= _LEAST_VOTES]

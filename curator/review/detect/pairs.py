@@ -14,7 +14,7 @@ from curator.review.detect.keys import EVERY_NOTE, claim_keys
 from curator.review.detect.reading import Claim, Reading
 from curator.review.detect.terms import stems_of, terms_of
 
-RELATED = 0.16  # the overlap from which two notes may have one subject
+_RELATED, _RELATED_IF_LONG = 0.16, 0.3  # long notes always share some common words
 _YEAR = re.compile(r"\b(?:FY)?(20\d\d)\b")
 _MOST_SCOPES = 20
 _MOST_MATCHES = 4
@@ -63,6 +63,12 @@ class Pair:
         """For each note, the share of its weight that the other has too; the lesser first."""
         shared = self.weight(self.shared)
         return sorted(shared / (self.weight(terms) or 1) for terms in self.terms)
+
+    @cached_property
+    def is_related(self) -> bool:
+        """Whether they share enough to have one subject."""
+        are_long = self.first.is_long and self.second.is_long
+        return self.coverage[1] >= (_RELATED_IF_LONG if are_long else _RELATED)
 
     @cached_property
     def own_overlap(self) -> float:
@@ -164,7 +170,7 @@ class Pair:
         for at, (_, common) in enumerate(second):
             for term in common:
                 holders[term].append(at)
-        least = 0 if self.overlap >= RELATED else _ALIKE_OUT_OF_CONTEXT
+        least = 0 if self.is_related else _ALIKE_OUT_OF_CONTEXT
         ranked = []
         for position, (claim, common) in enumerate(first):
             hits = [at for term in common for at in holders[term][:_MOST_CLAIMS_A_TERM]]
@@ -207,7 +213,9 @@ class Pair:
         """The claims to show when the notes are compared as wholes."""
         if self.matches:
             return self.matches[0]
-        return Match(*(max(note.claims, key=self._shared_weight) for note in self.notes))
+        own = ([c for c in note.claims if c.text not in self._agreed] for note in self.notes)
+        among = (claims or note.claims for claims, note in zip(own, self.notes, strict=True))
+        return Match(*(max(claims, key=self.shared_weight) for claims in among))
 
     def _repeats_own_name(self, match: Match) -> bool:
         """Whether a word that sets one title apart also sets that note's claim apart."""
@@ -215,12 +223,12 @@ class Pair:
         claims = [stems_of(claim.text) for claim in match]
         return any((titles[a] - titles[b]) & (claims[a] - claims[b]) for a, b in ((0, 1), (1, 0)))
 
-    def _shared_weight(self, claim: Claim) -> float:
+    def shared_weight(self, claim: Claim) -> float:
         return self.weight(self.shared.intersection(claim.terms))
 
     def _comparable(self, note: Reading) -> list[tuple[Claim, set[int]]]:
         # A claim that both notes make is agreed, whatever else either of them says.
-        least = 0.2 if self.overlap >= RELATED else 0.5
+        least = 0.2 if self.is_related else 0.5
         return [
             (claim, common)
             for claim in note.claims

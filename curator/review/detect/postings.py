@@ -6,6 +6,7 @@ vault take the same path.
 """
 
 import sqlite3
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,15 @@ _BUCKET_BITS = 14
 _BUCKET_SHIFT = _SLOT_SHIFT + SLOT_BITS - _BUCKET_BITS
 _PARTS = 16  # a large change goes part by part, to bound the memory it takes
 NOTHING: Numbers = np.empty(0, np.int64)
+
+
+class Shares(NamedTuple):
+    """One row for each key that a note has in common with another."""
+
+    notes: Numbers
+    others: Numbers
+    slots: Numbers
+    counts: Numbers  # of all notes with that key
 
 
 def entries_of(slots: Numbers, notes: Numbers | int) -> Numbers:
@@ -73,16 +83,17 @@ class Postings:
         counts[order] = np.where(first & _IS_TALLY, first & NOTE, lengths)
         return counts
 
-    def sharing(self, entries: Numbers) -> tuple[Numbers, Numbers, Numbers]:
-        """For each uncommon key of a note that another has too: both notes, and the key's count."""
+    def sharing(self, entries: Numbers) -> Shares:
+        """Who else has the uncommon keys among these entries."""
         entries = np.sort(entries)
         starts, lengths = self._find(slots_in(entries))
         is_shared = lengths > 1
         starts, lengths = starts[is_shared], lengths[is_shared]
         places = np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)
-        notes, others = entries[is_shared].repeat(lengths) & NOTE, self._entries[places] & NOTE
-        is_other = notes != others
-        return notes[is_other], others[is_other], lengths.repeat(lengths)[is_other]
+        own, theirs = entries[is_shared].repeat(lengths), self._entries[places]
+        is_other = own != theirs
+        own, theirs, counts = own[is_other], theirs[is_other], lengths.repeat(lengths)[is_other]
+        return Shares(own & NOTE, theirs & NOTE, slots_in(own), counts)
 
     def _find(self, slots: Numbers) -> tuple[Numbers, Numbers]:
         """Where the entries of some keys start, and how many there are. Quickest in order."""

@@ -1,36 +1,52 @@
-"""Logistic scorers. `tests/benchmarks/fit_conflicts.py` fits the weights in `weights.json`."""
+"""Small networks that weigh signals. `tests/benchmarks/fit_scorers.py` fits their weights."""
 
 import math
+from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
-import msgspec
+import numpy as np
 
-from curator.review.detect.features import Features
+Features = dict[str, float]
 
 
-class Scorer(msgspec.Struct, frozen=True):
-    bias: float
-    weights: dict[str, float]
+def both(name: str, amounts: Iterable[float]) -> Features:
+    """A signal from each note, such that it does not matter which comes first."""
+    least, most = sorted(amounts)
+    return {f"{name}_least": least, f"{name}_most": most}
+
+
+def weights_file(question: str) -> Path:
+    return Path(__file__).with_name("weights") / f"{question}.npz"
+
+
+class Scorer:
+    """A linear score, corrected by one layer of hidden units for signals that count together."""
+
+    def __init__(self, file: Path) -> None:
+        with np.load(file) as weights:
+            self._places = {name: at for at, name in enumerate(weights["names"].tolist())}
+            self._inputs, self._biases, self._outputs = (
+                weights[part].astype(float) for part in ("inputs", "biases", "outputs")
+            )
 
     def __call__(self, features: Features) -> float:
-        terms = (self.weights.get(name, 0) * amount for name, amount in features.items())
-        return (1 + math.tanh((self.bias + math.fsum(terms)) / 2)) / 2
-
-
-class Scorers(msgspec.Struct, frozen=True):
-    contradiction: Scorer
-    duplicate: Scorer
-    contradiction_with_model: Scorer
-    duplicate_with_model: Scorer
+        """A probability. An absent signal counts as zero."""
+        amounts = np.zeros(len(self._places))
+        amounts[[self._places[name] for name in features]] = list(features.values())
+        units = amounts @ self._inputs + self._biases
+        return probability(units[0] + units[1:].clip(0) @ self._outputs)
 
 
 @cache
-def shipped_scorers() -> Scorers:
-    weights = files("curator.review.detect").joinpath("weights.json").read_bytes()
-    return msgspec.json.decode(weights, type=Scorers)
+def scorer(question: str) -> Scorer:
+    return Scorer(weights_file(question))
 
 
-def log_odds(probability: float) -> float:
-    bounded = min(max(probability, 0.001), 0.999)
+def probability(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2
+
+
+def log_odds(chance: float) -> float:
+    bounded = min(max(chance, 0.001), 0.999)
     return math.log(bounded / (1 - bounded))
