@@ -53,7 +53,10 @@ def without_fences(text: str) -> str:
 
 
 def without_code(text: str) -> str:
-    text = without_fences(text)
+    return _without_spans(without_fences(text))
+
+
+def _without_spans(text: str) -> str:
     return _CODE_SPAN.sub(_blank, text) if "`" in text else text
 
 
@@ -62,7 +65,8 @@ def body_links(body: str) -> list[Link]:
         return []
     if "\n    " in body or "\n\t" in body:
         body = _INDENTED.sub(lambda m: m[0][: m.start(1) - m.start()], without_fences(body))
-    prose = without_code(body)
+    paragraphs = without_fences(body).split("\n\n")  # no code span reaches past one
+    prose = _without_spans("\n\n".join([part for part in paragraphs if "[" in part]))
     found = links_in(prose)
     if "]:" in prose:
         found += _path_links(_DEFINITION.findall(prose), LINKS_TO)

@@ -144,7 +144,7 @@ def _compare_queued(space: Workspace, report: Report) -> None:
             _passages(space, compared),
             queued.keys() - set(compared),
             lambda done, total: report(Progress(DETECTING, done, total)),
-            in_bulk=len(compared) >= helpers.WORTHWHILE and not space.is_in_use,
+            gently=space.is_in_use,
         )
         findings = detector.findings(touched)
     with db.transaction():

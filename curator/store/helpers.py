@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
@@ -15,22 +16,30 @@ from curator.store import processes
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
-WORTHWHILE = 2000  # notes; for fewer, starting helpers costs more than it saves
+_PATIENCE = 0.1  # seconds of work, after which starting helpers pays
 _MOST_HELPERS = 4  # storing is serial, and keeps up with no more
+_FIRST_BATCH = 32
 
 
-def batched(items: Iterable[Batch], size: int) -> Iterator[list[Batch]]:
-    rest = iter(items)
+def batched(items: Iterable[Batch], most: int) -> Iterator[list[Batch]]:
+    """Batches that start small and double, so that a small job is spread too if it is slow."""
+    rest, size = iter(items), min(_FIRST_BATCH, most)
     while batch := list(islice(rest, size)):
         yield batch
+        size = min(2 * size, most)
 
 
 def spread(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> Iterator[Result]:
-    """Like `map`. A helper starts on its next batch before its last result is handed on.
+    """Like `map`, but once the work has proved slow, helpers do the rest.
 
-    Each helper gets its own pickled copy of `work`.
+    Each gets a pickled copy of `work`, and starts on a batch before its last is handed on.
     """
-    pending = iter(batches)
+    pending, spent = iter(batches), 0.0
+    while spent < _PATIENCE and (batch := next(pending, None)) is not None:
+        started = time.process_time()
+        result = work(batch)
+        spent += time.process_time() - started
+        yield result
     with ExitStack() as running:
         busy: deque[_Helper] = deque()
         for batch in islice(pending, min(os.cpu_count() or 1, _MOST_HELPERS)):

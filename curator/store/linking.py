@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import repeat
 
 import msgspec
 
@@ -13,7 +12,6 @@ from curator.store.database import EACH, each, one_of
 from curator.store.index import Index
 
 _BATCH, _GENTLE_BATCH = 10_000, 400
-_WORTH_HELPERS = 30_000  # notes
 _WEIGHTY = one_of((*BINDING, *RESTS_ON))
 
 
@@ -57,17 +55,17 @@ def link(index: Index, since: int, *, gently: bool = False) -> Iterator[tuple[in
     db, done = index.db, 0
     while queued := db.column("SELECT id FROM unlinked WHERE turn > ? ORDER BY turn", since):
         version, total = db.version(), done + len(queued)
-        in_bulk = len(queued) >= _WORTH_HELPERS and not gently
         batches = list(helpers.batched(queued, _GENTLE_BATCH if gently else _BATCH))
-        ahead = helpers.spread(partial(_resolved, index), batches) if in_bulk else repeat(b"")
-        for ids, resolved in zip(batches, ahead, strict=False):
+        ahead = (map if gently else helpers.spread)(partial(_resolved, index), batches)
+        for ids, resolved in zip(batches, ahead, strict=True):
             with db.transaction():
-                # What a helper worked out holds only if no other process has written since.
-                if not resolved or db.version() != version:
-                    resolved = _resolved(index, ids)
-                _store(index, ids, *msgspec.msgpack.decode(resolved))
+                is_outdated = db.version() != version  # another process has written meanwhile
+                rows = _resolved(index, ids) if is_outdated else resolved
+                _store(index, ids, *msgspec.msgpack.decode(rows))
                 db.run(f"DELETE FROM unlinked WHERE id IN {EACH}", each(ids))
             yield (done := done + len(ids)), total
+            if is_outdated:
+                break
 
 
 def _resolved(index: Index, ids: list[int]) -> bytes:

@@ -3,10 +3,10 @@
 import json
 import os
 import posixpath
-import stat
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from zlib import crc32
 
 from curator.formats.registry import SIDECARS
@@ -32,6 +32,7 @@ NOT_SCANNED = frozenset(
 TEMPLATES_CONFIG = ".obsidian/templates.json"
 UNSURE = 0  # a signature that matches nothing, so the file is read again
 _FINE_TICK, _COARSE_TICK = 20_000_000, 2_000_000_000  # nanoseconds
+_Entry = os.DirEntry[str] | Path
 _NOTE_ENDINGS = (".md", ".MD", ".Md", ".markdown")
 _SIDECAR_ENDINGS = tuple(f"/{sidecar.name}" for sidecar in SIDECARS.values())
 
@@ -55,7 +56,6 @@ class Scan:
         self._templates = _templates_folder(tree)
         self._is_ignored = _matcher(settings.ignore)
         self._started = time.time_ns()
-        self._long_ago = self._started - _COARSE_TICK
 
     def add(self, path: str) -> None:
         """Scan one path of the vault; the empty one is all of it."""
@@ -63,22 +63,12 @@ class Scan:
         if any(self._skips(folder) or not self._tree.is_folder(folder) for folder in above):
             return
         in_skill = any(os.path.lexists(f"{self._root}{folder}/{SKILL_FILE}") for folder in above)
-        try:
-            status = os.lstat(self._root + path)
-        except (FileNotFoundError, NotADirectoryError):
-            return
-        except OSError as error:
-            self._fault(path, f"it cannot be read: {error.strerror}")
-            return
-        if stat.S_ISDIR(status.st_mode):
-            self._walk(path, in_skill)
-        elif stat.S_ISLNK(status.st_mode):
-            self._link(path, in_skill)
-        elif self._wants(path, in_skill):
-            self._file(path, status)
+        entry = Path(self._root, path)
+        self._walk(
+            self._take(posixpath.dirname(path), in_skill, [entry]) if path else [("", False)]
+        )
 
-    def _walk(self, top: str, top_in_skill: bool) -> None:
-        folders = [(top, top_in_skill)]
+    def _walk(self, folders: list[tuple[str, bool]]) -> None:
         while folders:
             folder, in_skill = folders.pop()
             if folder and self._skips(folder):
@@ -92,25 +82,35 @@ class Scan:
                 self._fault(folder, f"the folder cannot be read: {error.strerror}")
 
     def _take(
-        self, folder: str, in_skill: bool, entries: Iterable[os.DirEntry[str]]
+        self, folder: str, in_skill: bool, entries: Iterable[_Entry]
     ) -> list[tuple[str, bool]]:
         """Note a folder's files, and return its folders."""
         prefix, below = f"{folder}/" if folder else "", []
         in_skill = in_skill or (bool(folder) and os.path.lexists(self._root + prefix + SKILL_FILE))
         takes_any_note = not in_skill and not self._is_ignored
-        for entry in entries:
+        files, long_ago = self.files, self._started - _COARSE_TICK
+        for entry in entries:  # every command waits for this loop, so it makes no call of its own
             path = prefix + entry.name
-            if entry.is_symlink():
-                self._link(path, in_skill)
-            elif entry.is_dir():
-                below.append((path, in_skill))
-            elif (takes_any_note and path.endswith(".md")) or self._wants(path, in_skill):
-                try:
-                    self._file(path, entry.stat())
-                except FileNotFoundError:
-                    continue
-                except OSError as error:
-                    self._fault(path, f"it cannot be read: {error.strerror}")
+            try:
+                if entry.is_symlink():
+                    self._link(path, in_skill)
+                elif entry.is_dir():
+                    below.append((path, in_skill))
+                elif (takes_any_note and path[-3:] == ".md") or self._wants(path, in_skill):
+                    status = entry.stat()
+                    changed = status.st_ctime_ns
+                    name = crc32(path.encode())  # so that no two files have one signature
+                    files[path] = hash(
+                        (name, changed, status.st_mtime_ns, status.st_size, status.st_ino)
+                    )
+                    if changed > long_ago and self._is_within_a_tick(changed):
+                        files[path] = UNSURE
+            except FileNotFoundError:
+                continue
+            except UnicodeEncodeError:
+                self._fault(path, "the file name is not UTF-8; rename it")
+            except OSError as error:
+                self._fault(path, f"it cannot be read: {error.strerror}")
         return below
 
     def _skips(self, folder: str) -> bool:
@@ -121,21 +121,6 @@ class Scan:
     def _wants(self, path: str, in_skill: bool) -> bool:
         wanted = path.endswith(f"/{SKILL_FILE}") if in_skill else is_indexed(path)
         return wanted and not (self._is_ignored and self._is_ignored(path))
-
-    def _file(self, path: str, status: os.stat_result) -> None:
-        """A signature covers the path too, so that no two files have the same."""
-        try:
-            name = crc32(path.encode())
-        except UnicodeEncodeError:
-            self._fault(path, "the file name is not UTF-8; rename it")
-            return
-        changed = status.st_ctime_ns
-        if changed > self._long_ago and self._is_within_a_tick(changed):
-            self.files[path] = UNSURE
-        else:
-            self.files[path] = hash(
-                (name, changed, status.st_mtime_ns, status.st_size, status.st_ino)
-            )
 
     def _is_within_a_tick(self, changed: int) -> bool:
         """A second write within one tick of the file system's clock would leave no trace."""

@@ -53,8 +53,7 @@ def sync(
         affected += _outdate_folder(db, folder)
     due = dict.fromkeys(set(affected).difference(gone), UNSURE) | due
     order = sorted(due, key=lambda path: not _URGENT.search(path))
-    in_bulk = len(order) >= helpers.WORTHWHILE and not gently
-    size = min(len(order) // 10, _LARGEST_BATCH) if in_bulk else _BATCH
+    size = _BATCH if gently else min(max(len(order) // 10, _BATCH), _LARGEST_BATCH)
     asked: deque[Digests] = deque()
 
     def batches() -> Iterator[bytes]:
@@ -65,7 +64,7 @@ def sync(
             )
 
     done = 0
-    for packed in (helpers.spread if in_bulk else map)(read_all, batches()):
+    for packed in (map if gently else helpers.spread)(read_all, batches()):
         reads, learned = rows.unpack(packed)
         digests = asked.popleft()
         with db.transaction():
@@ -93,7 +92,8 @@ def _differences(
     for top in tops:
         scan.add(top)
     stored = (_column_below(db, "signature", top) for top in tops)
-    known, found = set(chain.from_iterable(stored)), set(scan.files.values()) - {UNSURE}
+    known, found = set(chain.from_iterable(stored)), set(scan.files.values())
+    found.discard(UNSURE)
     if known == found and len(found) == len(scan.files):
         return {}, []
     unmatched = each(known - found)

@@ -13,13 +13,13 @@ class Notes:
         self.detector = detector
         self.paths = set()
 
-    def write(self, notes, removed=(), **options):
+    def write(self, notes, removed=()):
         self.paths.update(notes)
         passages = (
             note if isinstance(note, Passage) else Passage(path, "", (), note)
             for path, note in notes.items()
         )
-        return self.detector.update(passages, removed, lambda done, total: None, **options)
+        return self.detector.update(passages, removed, lambda done, total: None)
 
     def visible(self):
         return [found for found in self.detector.findings(self.paths) if found.kind != "possible"]

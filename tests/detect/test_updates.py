@@ -60,10 +60,10 @@ def texts():
 def test_helpers_and_small_merges_find_the_same(open_notes, texts, monkeypatch):
     plain, bulk = open_notes("plain"), open_notes("bulk")
     plain.write(texts)
-    monkeypatch.setattr("curator.review.detect.detector._BATCH", 50)
+    monkeypatch.setattr("curator.store.helpers._PATIENCE", 0)
     monkeypatch.setattr("curator.review.detect.index._MOST_UNMERGED", 1000)
     monkeypatch.setattr("curator.review.detect.detector.judge", None)  # not in this process
-    bulk.write(texts, in_bulk=True)
+    bulk.write(texts)
     assert plain.visible()
     assert bulk.detector.findings(texts) == plain.detector.findings(texts)
 

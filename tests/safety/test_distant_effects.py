@@ -72,7 +72,6 @@ def test_helper_processes_build_the_same_index(demo, tmp_path, monkeypatch):
 
     expected = everything(demo.vault)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other-cache"))
-    monkeypatch.setattr("curator.store.helpers.WORTHWHILE", 20)
-    monkeypatch.setattr("curator.store.linking._WORTH_HELPERS", 20)
+    monkeypatch.setattr("curator.store.helpers._PATIENCE", 0)
     monkeypatch.setattr("curator.store.rows.BatchReader.__call__", None)  # not in this process
     assert everything(Vault(demo.root)) == expected

@@ -49,21 +49,21 @@ class Detector:
         removed: Iterable[str],
         progress: Progress,
         *,
-        in_bulk: bool = False,
+        gently: bool = False,
     ) -> set[str]:
         """Add, replace and drop notes, all or nothing. Returns the paths whose findings may differ.
 
         `progress` is told how many of the changed notes have been compared, out of how many.
-        `in_bulk` puts helper processes to work.
+        `gently` keeps to one processor.
         """
         index = self._index
         with index.transaction():
-            changes = self._store(changed, removed, in_bulk)
+            changes = self._store(changed, removed, gently)
             if not changes.paths:
                 return set()
             withdrawn = index.withdraw_findings(changes.paths)
             affected = changes.paths.union(*withdrawn)
-            run = spread if in_bulk and not self._inferences else map
+            run = map if gently or self._inferences else spread
             dockets = self._dockets(changes.added, withdrawn, progress)
             for verdicts in run(partial(_verdicts, self._inferences), dockets):
                 for finding, anchor in verdicts:
@@ -89,7 +89,7 @@ class Detector:
         if self._inferences:
             self._inferences.close()
 
-    def _store(self, changed: Iterable[Passage], removed: Iterable[str], in_bulk: bool) -> _Changes:
+    def _store(self, changed: Iterable[Passage], removed: Iterable[str], gently: bool) -> _Changes:
         changes = _Changes()
 
         def drop(stored: dict[str, Entry]) -> None:
@@ -108,7 +108,7 @@ class Detector:
 
         drop(self._index.entries(removed))
         batches = map(unless_stored, batched(changed, _BATCH))
-        for packed in (spread if in_bulk else map)(pack, batches):
+        for packed in (map if gently else spread)(pack, batches):
             changes.added += self._index.add(packed)
         self._index.merge_keys()
         return changes
@@ -130,9 +130,11 @@ class Detector:
             yield unseen(
                 (stored[a].id, stored[b].id) for a, b in batch if a in stored and b in stored
             )
-        for start in range(0, len(added), size):
-            progress(start, len(added))
-            yield unseen(self._index.nearest(added[start : start + size]))
+        done = 0
+        for notes in batched(added, size):
+            progress(done, len(added))
+            yield unseen(self._index.nearest(notes))
+            done += len(notes)
 
     def _copies(self, paths: set[str]) -> Iterator[Finding]:
         """Exact copies need no judging. In a large group, each is paired with the first only."""

@@ -148,7 +148,9 @@ class Index:
     def profiles(self, notes: Iterable[int]) -> dict[int, Profile]:
         select = f"SELECT id, slots, reading FROM readings WHERE id IN {EACH}"
         rows = self._db.execute(select, (each(notes),)).fetchall()
-        counts = self._postings.counts(numbers_in(b"".join(row[1] for row in rows))).tobytes()
+        counts = (
+            self._postings.counts(numbers_in(b"".join(row[1] for row in rows))).clip(2).tobytes()
+        )
         found, start = {}, 0
         for id, slots, reading in rows:
             found[id] = Profile(reading, counts[start : (start := start + len(slots))])

@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, repeat
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ _YEAR = re.compile(r"\b(?:FY)?(20\d\d)\b")
 _MOST_SCOPES = 20
 _MOST_MATCHES = 4
 _ALIKE_OUT_OF_CONTEXT = 0.2
-_MOST_CLAIMS_A_TERM = 20
+_MOST_CLAIMS_A_TERM = 12  # in one note; a commoner term leads to no claim in particular
 _UNSEEN_NOTES = 200  # in a vault much smaller than this, all terms weigh about the same
 
 
@@ -36,7 +36,7 @@ class Match(NamedTuple):
 
 class Pair:
     def __init__(self, first: Reading, second: Reading, counts: Mapping[int, int]) -> None:
-        """`counts` says how many notes have each key of the two."""
+        """`counts` says how many notes have each key of the two; a lone key counts as two."""
         self.first, self.second = self.notes = first, second
         self.terms = first.terms, second.terms
         self.shared = self.terms[0] & self.terms[1]
@@ -45,8 +45,8 @@ class Pair:
     def weight(self, terms: Iterable[int]) -> float:
         """How much some terms say: up to 1 each, and less the more notes have them."""
         total = self._counts[EVERY_NOTE] + _UNSEEN_NOTES
-        logs = [math.log(total / max(2, self._counts.get(term, 0))) for term in terms]
-        return math.fsum(logs) / math.log(total / 2)
+        logs = list(map(math.log, map(self._counts.get, terms, repeat(2))))
+        return (len(logs) * math.log(total) - math.fsum(logs)) / math.log(total / 2)
 
     @property
     def overlap(self) -> float:
@@ -148,7 +148,7 @@ class Pair:
         keys = _shared_keys(match.first.terms, match.second.terms) or {EVERY_NOTE}
         if self.has_one_title:  # "They are kept for 14 days" has its subject there
             keys |= _shared_keys(*self._title_terms)
-        return min((self._counts.get(key, 0), key) for key in keys)
+        return min((self._counts.get(key, 2), key) for key in keys)
 
     @cached_property
     def matches(self) -> list[Match]:
@@ -170,12 +170,13 @@ class Pair:
         for at, (_, common) in enumerate(second):
             for term in common:
                 holders[term].append(at)
+        telling = {term for term in holders if len(holders[term]) <= _MOST_CLAIMS_A_TERM}
         least = 0 if self.is_related else _ALIKE_OUT_OF_CONTEXT
         ranked = []
         for position, (claim, common) in enumerate(first):
-            hits = [at for term in common for at in holders[term][:_MOST_CLAIMS_A_TERM]]
-            for at, count in Counter(hits).items():
-                if (likeness := _likeness(count, claim, second[at][0])) > least:
+            for at in {at for term in common & telling for at in holders[term]}:
+                other, in_other = second[at]
+                if (likeness := _likeness(len(common & in_other), claim, other)) > least:
                     ranked.append((-likeness, position, at))
         best = (Match(first[i][0], second[j][0]) for _, i, j in sorted(ranked)[:_MOST_MATCHES])
         return [match for match in best if not self._fills_a_form_twice(match)]

@@ -22,6 +22,7 @@ _SLOT_SHIFT = NOTE_BITS + 1
 _BUCKET_BITS = 14
 _BUCKET_SHIFT = _SLOT_SHIFT + SLOT_BITS - _BUCKET_BITS
 _PARTS = 16  # a large change goes part by part, to bound the memory it takes
+_SOON_ALL = 0.2  # of the buckets; who needs that many will need the rest too
 NOTHING: Numbers = np.empty(0, np.int64)
 
 
@@ -47,7 +48,7 @@ def run_starts(ordered: Numbers) -> Numbers:
     return np.flatnonzero(np.diff(ordered, prepend=-1))
 
 
-def numbers_in(blob: bytes) -> Numbers:
+def numbers_in(blob: bytes | bytearray) -> Numbers:
     try:
         return np.frombuffer(blob, np.int64)
     except (ValueError, TypeError) as error:
@@ -100,6 +101,7 @@ class Postings:
         lowest = entries_of(slots, 0)
         if not self._is_loaded[buckets := lowest >> _BUCKET_SHIFT].all():
             self._is_loaded[buckets] = True
+            self._is_loaded |= self._is_loaded.mean() > _SOON_ALL
             self._entries = self._load(np.flatnonzero(self._is_loaded))
         starts = self._entries.searchsorted(lowest)
         lengths = self._entries.searchsorted(lowest | _IS_TALLY | NOTE, "right") - starts
@@ -108,11 +110,13 @@ class Postings:
         return starts, lengths
 
     def _load(self, buckets: Numbers) -> Numbers:
-        select = f"SELECT entries FROM postings WHERE bucket IN {EACH} ORDER BY bucket"
+        select = (
+            f"SELECT CAST(entries AS BLOB) FROM postings WHERE bucket IN {EACH} ORDER BY bucket"
+        )
         loaded = bytearray()
         for (blob,) in self._db.execute(select, (each(buckets.tolist()),)):
-            loaded += numbers_in(blob).data
-        return np.frombuffer(loaded, np.int64)
+            loaded += blob or b""
+        return numbers_in(loaded)
 
     def _save(self, buckets: Numbers, entries: Numbers) -> None:
         starts = entries.searchsorted(buckets << _BUCKET_SHIFT).tolist()
