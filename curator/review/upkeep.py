@@ -1,7 +1,7 @@
 """Keep the index true: read what changed, link it, detect conflicts, and raise items."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from msgspec.structs import replace
 
@@ -37,6 +37,11 @@ def refresh(
 
     Without `backlog`, work that was queued before is left to whoever queued it.
     """
+    with nullcontext() if space.is_in_use else space.db.in_bulk():
+        return _catch_up(space, paths, report, backlog)
+
+
+def _catch_up(space: Workspace, paths: Collection[str], report: Report, backlog: bool) -> bool:
     db = space.db
     turns = dict(() if backlog else db.run("SELECT name, seq FROM sqlite_sequence"))
     first_run, changed = not space.is_complete(), False

@@ -62,6 +62,7 @@ CREATE TABLE unchecked (turn INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE
 EACH = "(SELECT value FROM json_each(?))"  # a list parameter; pass it through `each`
 # What reading a damaged file may raise.
 FAULTS = (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError)
+_CACHE_KB, _BULK_CACHE_KB = 4000, 64_000
 _IN_USE_SECONDS = 600
 _ENVIRONMENT_FAULTS = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM", "NOMEM")
 
@@ -113,8 +114,8 @@ class Database:
         address = f"{self._file.absolute().as_uri()}?mode=rw"
         connection = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
         connection.executescript(
-            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000; PRAGMA "
-            "wal_autocheckpoint = 8000"
+            "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000;"
+            f"PRAGMA cache_size = -{_CACHE_KB}"
         )
         return connection
 
@@ -182,6 +183,15 @@ class Database:
         with self.connection as connection:
             connection.execute("BEGIN IMMEDIATE")
             yield
+
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Keep more pages in memory for a while, since large writes return to the same ones."""
+        (connection := self.connection).execute(f"PRAGMA cache_size = -{_BULK_CACHE_KB}")
+        try:
+            yield
+        finally:
+            connection.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
 
     def run(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)

@@ -1,4 +1,4 @@
-"""Run one of curator's own modules in a process of its own, joined by pipes.
+"""Run some of curator's own code in a process of its own, joined by pipes.
 
 `multiprocessing` would run a library user's main module a second time.
 """
@@ -6,8 +6,12 @@
 import os
 import subprocess
 import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+_WHOLE = b"\0that is all"
 _PACKAGE_HOME = Path(__file__).parents[2]
 # -P keeps the current folder, often a vault, off the path. This copy of curator goes first on
 # it, since another one would keep an index of its own.
@@ -25,3 +29,45 @@ def start(module: str, *arguments: str | os.PathLike[str]) -> "subprocess.Popen[
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
+
+
+def can_fork() -> bool:
+    """Whether a copy of this process would be safe, and have a processor to run on."""
+    return (
+        sys.platform == "linux"
+        and threading.active_count() == 1
+        and len(os.sched_getaffinity(0)) > 1
+    )
+
+
+@contextmanager
+def forked(work: Callable[[], bytes]) -> Iterator[Callable[[], bytes]]:
+    """Do work in a copy of this process, which starts a hundred times sooner than a new one.
+
+    Gives a function that waits for the result. Should the copy fail, that does the work itself.
+    """
+    ours, theirs = os.pipe()
+    with open(ours, "rb") as incoming, open(theirs, "wb") as outgoing:
+        copy = None
+        with suppress(OSError):
+            copy = os.fork()
+        if copy == 0:
+            try:
+                incoming.close()
+                outgoing.write(work() + _WHOLE)
+                outgoing.flush()
+            finally:
+                os._exit(0)
+        outgoing.close()
+
+        def result() -> bytes:
+            sent = incoming.read()
+            return sent.removesuffix(_WHOLE) if sent.endswith(_WHOLE) else work()
+
+        try:
+            yield result
+        finally:
+            incoming.close()
+            if copy:
+                with suppress(ChildProcessError):
+                    os.waitpid(copy, 0)

@@ -9,11 +9,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
 
+import msgspec
+
 from curator.formats.registry import SIDECARS
 from curator.formats.skill import FILE_NAME as SKILL_FILE
 from curator.formats.tree import Tree, ancestors
 from curator.model.errors import Refused
 from curator.model.settings import Settings
+from curator.store import processes
 
 NOT_SCANNED = frozenset(
     [
@@ -57,6 +60,19 @@ class Scan:
         self._is_ignored = _matcher(settings.ignore)
         self._started = time.time_ns()
 
+    def add_all_in_halves(self) -> None:
+        """Scan the whole vault, sharing its files with a copy of this process."""
+
+        def odd_half() -> bytes:
+            self._walk([("", False)], 1)
+            return msgspec.msgpack.encode((self.files, self.faults))
+
+        with processes.forked(odd_half) as other_half:
+            self._walk([("", False)], 0)
+            files, faults = msgspec.msgpack.decode(other_half())
+        self.files |= files
+        self.faults |= faults
+
     def add(self, path: str) -> None:
         """Scan one path of the vault; the empty one is all of it."""
         above = [folder for folder in ancestors(path) if folder]
@@ -68,14 +84,15 @@ class Scan:
             self._take(posixpath.dirname(path), in_skill, [entry]) if path else [("", False)]
         )
 
-    def _walk(self, folders: list[tuple[str, bool]]) -> None:
+    def _walk(self, folders: list[tuple[str, bool]], parity: int | None = None) -> None:
         while folders:
             folder, in_skill = folders.pop()
             if folder and self._skips(folder):
                 continue
             try:
                 with _listing(self._root + folder) as entries:
-                    folders += self._take(folder, in_skill, entries)
+                    ours = (e for e in entries if hash(e.name) & 1 == parity or e.is_dir())
+                    folders += self._take(folder, in_skill, entries if parity is None else ours)
             except FileNotFoundError:
                 continue
             except OSError as error:

@@ -18,7 +18,7 @@ from curator.model.errors import Refused
 from curator.model.note import WAITING, Note
 from curator.model.settings import Settings
 from curator.model.words import fold
-from curator.store import answers, helpers, linking, names, rows
+from curator.store import answers, helpers, linking, names, processes, rows
 from curator.store.database import EACH, Database, each
 from curator.store.index import Index
 from curator.store.items import Items
@@ -26,6 +26,7 @@ from curator.store.rows import BatchReader, Read, Wanted
 from curator.store.scan import UNSURE, Scan, is_sidecar
 
 _BATCH = 250
+_LARGE = 10_000  # files; from there on, a second processor speeds up a look at them all
 _LARGEST_BATCH = 8000
 _URGENT = re.compile(r"(?i)inbox|proposal")
 _TITLE_WORD = re.compile(r"[^\W\d_]{3,30}")
@@ -89,8 +90,12 @@ def _differences(
     """The files to read, with their signatures, and the files that are gone."""
     # A SKILL.md decides whether the files beside it are notes.
     tops = {posixpath.dirname(p) if p.endswith(f"/{SKILL_FILE}") else p for p in paths}
-    for top in tops:
-        scan.add(top)
+    is_large = tops == {""} and (db.value("SELECT max(id) FROM files") or 0) >= _LARGE
+    if is_large and processes.can_fork():
+        scan.add_all_in_halves()
+    else:
+        for top in tops:
+            scan.add(top)
     stored = (_column_below(db, "signature", top) for top in tops)
     known, found = set(chain.from_iterable(stored)), set(scan.files.values())
     found.discard(UNSURE)

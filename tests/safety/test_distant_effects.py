@@ -1,5 +1,9 @@
 """A change reaches the notes whose state or items depend on it, however far away they are."""
 
+import os
+import sys
+import time
+
 import pytest
 
 from curator import Vault
@@ -75,3 +79,48 @@ def test_helper_processes_build_the_same_index(demo, tmp_path, monkeypatch):
     monkeypatch.setattr("curator.store.helpers._PATIENCE", 0)
     monkeypatch.setattr("curator.store.rows.BatchReader.__call__", None)  # not in this process
     assert everything(Vault(demo.root)) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is the look shared")
+@pytest.mark.parametrize("copy", ["works", "dies", "cannot start"])
+def test_a_look_shared_with_a_second_process_misses_nothing(folder, monkeypatch, copy):
+    def fork():
+        if copy == "cannot start":
+            raise OSError("out of processes")
+        if not (process := real_fork()) and copy == "dies":
+            os._exit(1)
+        return process
+
+    paths = [f"shelf{number % 3}/note-{number}.md" for number in range(40)]
+    for path in paths:
+        folder.write(path, "# Old\n")
+    vault, real_fork = Vault(folder.root), os.fork
+    assert len(vault.search("old", 99)) == 40
+    monkeypatch.setattr("curator.store.sync._LARGE", 1)
+    monkeypatch.setattr("curator.store.processes.can_fork", lambda: True)
+    monkeypatch.setattr(os, "fork", fork)
+    for path in paths[:15]:
+        folder.write(path, "# New\n")
+    for path in paths[15:30]:
+        (folder.root / path).unlink()
+    assert {hit.path for hit in vault.search("new", 99)} == set(paths[:15])
+    assert {hit.path for hit in vault.search("old", 99)} == set(paths[30:])
+
+
+def test_a_renamed_folder_is_noticed_although_its_files_are_untouched(folder):
+    folder.write("before/note.md", "# Rye\n")
+    time.sleep(0.05)  # past the tick in which a file is always read again
+    vault = Vault(folder.root)
+    assert [hit.path for hit in vault.search("rye")] == ["before/note.md"]
+    (folder.root / "before").rename(folder.root / "after")
+    assert [hit.path for hit in vault.search("rye")] == ["after/note.md"]
+
+
+def test_a_conflict_in_a_script_without_spaces_is_quoted_as_written(folder):
+    sentence = "The 東京 label printer times out after {} seconds."
+    for seconds in (30, 45):
+        folder.write(f"{seconds}.md", sentence.format(seconds))
+    vault = Vault(folder.root)
+    vault.detect()
+    assert vault.queue("conflicts")[0].sentences == (sentence.format(30), sentence.format(45))
+    assert len(vault.search("東京")) == 2
