@@ -28,7 +28,7 @@ class Document(Struct, gc=False):
     start: int = 0
     end: int = 0
     fields: dict[str, Value] = {}
-    spans: list[Span] = []
+    cut: list[Span] | None = []  # None while an ordinary block has not needed cutting
     problems: list[Problem] = []
     misplaced: bool = False  # fenced, or not at the very top, so other tools miss it
 
@@ -40,6 +40,12 @@ class Document(Struct, gc=False):
     def block(self) -> str:
         return self.text[self.start : self.end]
 
+    @property
+    def spans(self) -> list[Span]:
+        if self.cut is None:
+            self.cut = spans.split(self.block)
+        return self.cut
+
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, self.start + offset) + 1
 
@@ -47,6 +53,8 @@ class Document(Struct, gc=False):
         return [span for span in self.spans if span.reading.key == key]
 
     def line_of(self, key: str) -> int:
+        if self.cut is None and key in self.fields:
+            return self.line_at(f"\n{self.block}".index(f"\n{key}:"))
         return next((self.line_at(span.start) for span in self.spans_of(key)), 1)
 
     def lines_of(self, span: Span) -> str:
@@ -104,10 +112,13 @@ def _refuse_merge_markers(text: str) -> None:
 
 def _read_keys(document: Document) -> None:
     block, fields = document.block, document.fields
+    if whole := spans.read_whole(block):
+        document.fields, document.cut = whole, None
+        return
     if block.lstrip().startswith("{"):
         fields.update(_one_mapping(block))
         return
-    document.spans = spans.split(block)
+    document.cut = spans.split(block)
     for span in document.spans:
         key, value, _, fault, lost = span.reading
         if fault:

@@ -17,6 +17,11 @@ _HAS_ITS_VALUE = re.compile(r"[^\n]*?:[ \t]+[^\s|>#].*|.*(?:\n[ \t]*- [^\n:]*)+"
 _STRAY = re.compile(r"\n(?=//|<!--|```|~~~)")
 _KEY_LINE = re.compile(r"^([ \t]*)[^\s#\-\]}][^\n:：]*[:：]", re.MULTILINE)
 _OPENS = re.compile(r"""[^\n:]*: +["'\[{]""")
+# Keys in curator's own spelling, and no comment, anchor, tag, brace, block text or control.
+_ORDINARY_LINE = r"[^#&*!?{}|>\x00-\x1f\x7f-\xa0\u2028\u2029\ufeff]*+\n"
+_ORDINARY = re.compile(
+    rf"(?:[a-z][a-z0-9_]*+:(?=[ \n]){_ORDINARY_LINE}(?:[ -]{_ORDINARY_LINE})*+)++"
+)
 _MOST_LINES_REJOINED = 40
 _SHORT = 200  # characters
 
@@ -50,6 +55,18 @@ def indent_of(block: str) -> str:
 @lru_cache(maxsize=8)
 def _boundary(indent: int) -> re.Pattern[str]:
     return re.compile(rf"\n(?=[ \t]{{0,{indent}}}[^\s#\-\]}}][^\n:：]*[:：])")
+
+
+def read_whole(block: str) -> dict[str, Value] | None:
+    """What all spans read as, in one parse, if the block is so ordinary that none needs mending."""
+    if "[[" in block or not _ORDINARY.fullmatch(block):
+        return None
+    fields = yaml.load_keys(block)
+    key_lines = block.count("\n") - block.count("\n ") - block.count("\n-")
+    if fields is None or len(fields) != key_lines:
+        return None
+    lists = map(fields.__getitem__, slips.LIST_KEYS.intersection(fields))
+    return None if any(map(slips.labels_meant, lists)) else fields
 
 
 def split(block: str) -> list[Span]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -17,7 +18,9 @@ NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 # The native parser types its scalars, expands aliases and recurses. It only gets text where
 # none of that can matter; the rest goes through ruamel.yaml's events.
-_NOT_FOR_NATIVE = re.compile(r"[&*!?\t\x00-\x08\x0b-\x1f\x7f-\x9f]|:[,\]}]|(?:- +){8}| {48}")
+_NOT_FOR_NATIVE = re.compile(r"[&*!?\t\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_NOR_WITH = (":,", ":]", ":}", " " * 48)
+_DEEP_LIST = re.compile(r"- (?: *- ){7}")
 _LOSSY_WHEN_TYPED = re.compile(
     r"(?<![\w.:/+-])(?:[+-]?(?:\.\w|_)|\+\d|-0|-?0[\w]|-?\d[\d.]*[eE_]|-?\d+\.(?:\d*0)?(?!\d)"
     r"|-?0\.0000|-?[\d.]{16}|True|TRUE|False|FALSE)"
@@ -41,12 +44,35 @@ class _Retyped(Exception):
 
 
 def load(text: str, anchors: Anchors | None = None) -> Value:
-    if text.count("[") + text.count("{") < 24 and not _NOT_FOR_NATIVE.search(text):
-        try:
+    if not _NOT_FOR_NATIVE.search(text) and _suits_native(text):
+        with suppress(yaml_rs.YAMLDecodeError, _Retyped):  # ruamel.yaml has the last word
             return _as_text(yaml_rs.loads(text, parse_datetime=False), text)
-        except (yaml_rs.YAMLDecodeError, _Retyped):
-            pass  # ruamel.yaml has the last word
     return load_by_events(text, {} if anchors is None else anchors)
+
+
+def load_keys(text: str) -> dict[str, Value] | None:
+    """A block of unquoted keys without comments, anchors or tags, if the native parser can tell."""
+    try:
+        mapping = yaml_rs.loads(text, parse_datetime=False) if _suits_native(text) else None
+        if not isinstance(mapping, dict):
+            return None
+        for key, value in mapping.items():
+            if type(key) is not str:
+                return None
+            if isinstance(value, int | float):  # as typed, after its key
+                mapping[key] = f"\n{text}".partition(f"\n{key}:")[2].split(maxsplit=1)[0]
+            elif type(value) is not str:
+                mapping[key] = _as_text(value, text)
+    except (yaml_rs.YAMLDecodeError, _Retyped):
+        return None
+    return mapping
+
+
+def _suits_native(text: str) -> bool:
+    brackets = text.count("[") + text.count("{")
+    return (
+        brackets < 24 and not any(map(text.__contains__, _NOR_WITH)) and not _DEEP_LIST.search(text)
+    )
 
 
 def _as_text(value: Any, source: str) -> Value:

@@ -77,6 +77,18 @@ class Index:
             found[row[0]].append(Candidate._make(row[1:]))
         return found
 
+    def sole_holders(self, keys: Iterable[str]) -> dict[str, int]:
+        """For each key that a single note has, and one outside any project: its id."""
+        held = self.db.value(
+            f"""SELECT json_group_object(key, note) FROM (
+                SELECT key, min(note) AS note FROM names WHERE key IN {EACH}
+                GROUP BY key HAVING min(note) = max(note)
+            ) CROSS JOIN notes ON id = note AND scope = ?""",
+            each(keys),
+            "",
+        )
+        return msgspec.json.decode(held, type=dict[str, int])
+
     def named(self, reference: str) -> list[str]:
         """The paths that a path, an id or a title may mean."""
         if self.note(reference):

@@ -73,18 +73,23 @@ def _resolved(index: Index, ids: list[int]) -> bytes:
     id_of = dict(index.db.run(f"SELECT path, id FROM notes WHERE id IN {EACH}", each(ids)))
     notes = index.notes_where(f"n.id IN {EACH}", each(id_of.values()))
     keys = {link.target: names.key_of(link.target) for note in notes for link in note.links}
-    candidates = index.candidates(sorted(set(keys.values())))
-    rows, broken = [], []
+    holders = index.sole_holders(sorted(set(keys.values())))
+    rows: list[list[object]] = []
+    unclear, broken = [], []
     for note in notes:
         source = id_of[note.path]
         for position, link in enumerate(note.links):
             key = keys[link.target]
-            found = names.targets(link, note, candidates[key])
-            target = found[0].id if len(found) == 1 else None
-            spelled = key, link.target, link.relation, link.layer
-            rows.append((source, position, target, *spelled, len(found) > 1))
-            if target is None and link.naming is Naming.ID:
-                broken.append(source)
+            target = holders.get(key) if names.is_bare(link) else None
+            rows.append([source, position, key, link.target, link.relation, link.layer, target, 0])
+            if target is None:
+                unclear.append((rows[-1], link, note))
+    candidates = index.candidates({keys[link.target] for _, link, _ in unclear})
+    for row, link, note in unclear:
+        found = names.targets(link, note, candidates[keys[link.target]])
+        row[-2:] = found[0].id if len(found) == 1 else None, len(found) > 1
+        if len(found) != 1 and link.naming is Naming.ID:
+            broken.append(id_of[note.path])
     return msgspec.msgpack.encode((rows, broken))
 
 
@@ -92,7 +97,11 @@ def _store(index: Index, ids: list[int], rows: list[list[object]], broken: list[
     db, chosen = index.db, each(ids)
     _unsettle_targets(index, chosen)
     db.run(f"DELETE FROM links WHERE src IN {EACH}", chosen)
-    db.run_many("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.run_many(
+        "INSERT INTO links (src, position, key, target, relation, layer, dst, ambiguous)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        rows,
+    )
     unsettle_around(index, ids)
     # Most notes raise nothing, and need no review until their clock runs out.
     db.run(

@@ -76,11 +76,16 @@ def names_of(note: Note) -> set[tuple[str, int]]:
     return names
 
 
+def is_bare(link: Link) -> bool:
+    """Whether it means any note with its key, if that is the only one and in no project."""
+    return link.naming is not Naming.PATH and "/" not in link.target and link.target[-3:] != ".md"
+
+
 def targets(link: Link, source: Note, candidates: Sequence[Candidate]) -> Sequence[Candidate]:
     """The notes that a link may mean, among those with its key. More than one is ambiguous."""
     if link.naming is Naming.PATH:
         return _at_path(link.target, source, [c for c in candidates if c.rank == Rank.FILE])
-    if "/" in link.target or link.target.endswith(".md"):
+    if not is_bare(link):
         if exact := _at_path(f"/{link.target}", source, candidates, from_root=True):
             return exact
         candidates = [c for c in candidates if _matches_in_full(c, _bare(link.target))] or _at_path(

@@ -59,7 +59,7 @@ class BatchReader:
     def __call__(self, batch: bytes) -> bytes:
         """Bytes both ways, since pickling the rows would cost a tenth of reading them."""
         wanted = msgspec.msgpack.decode(batch, type=list[Wanted])
-        reads = [read_file(self.reader, file) for file in wanted]
+        reads = [msgspec.Raw(_encode(read_file(self.reader, file))) for file in wanted]
         return _encode((reads, self.surroundings.take_new()))
 
 

@@ -12,6 +12,27 @@ def load(root):
         frontmatter.load(file)
 
 
+def natives(root):
+    """Only an index's native calls: read, parse the YAML, and fill a full-text table."""
+    import os
+    import sqlite3
+
+    import yaml_rs
+
+    def bodies():
+        for folder, _, names in os.walk(root):
+            for name in names:
+                with open(f"{folder}/{name}", "rb", buffering=0) as file:
+                    head, _, body = file.read().decode().rpartition("\n---\n")
+                yaml_rs.loads(head)
+                yield (body,)
+
+    with sqlite3.connect("") as db:  # a temporary file
+        db.execute("CREATE VIRTUAL TABLE texts USING fts5 (body)")
+        db.execute("INSERT INTO texts (texts, rank) VALUES ('hashsize', 16000000)")
+        db.executemany("INSERT INTO texts VALUES (?)", bodies())
+
+
 def empty(root):
     from textual.app import App
     from textual.widgets import Static
@@ -50,4 +71,4 @@ def table(root):
 
 
 if __name__ == "__main__":
-    {"load": load, "empty": empty, "table": table}[sys.argv[1]](Path(sys.argv[2]))
+    {peer.__name__: peer for peer in (load, natives, empty, table)}[sys.argv[1]](Path(sys.argv[2]))

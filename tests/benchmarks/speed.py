@@ -19,8 +19,8 @@ from tests.benchmarks.vaults import NOW, SHAPES, write_vault
 CURATOR = [sys.executable, "-P", "-m", "curator"]
 PEER = [sys.executable, "-P", str(Path(__file__).with_name("peers.py"))]
 SCREENS = ("inbox", "conflicts", "proposals", "graph", "dashboard")
-KEYS = ([DOWN] * 5 + [UP] * 5) * 4
-TO_AND_FRO = [DOWN, UP] * 20  # a note may have only two links on a side
+KEYS = ([DOWN] * 5 + [UP] * 5) * 10
+TO_AND_FRO = [DOWN, UP] * 50  # a note may have only two links on a side
 
 
 def timed(work, runs=1):
@@ -79,6 +79,8 @@ class Bench:
         loop = process([*PEER, "load", self.root], 3)
         index = timed(lambda: (self.forget(), process([*CURATOR, "index"])), 3)
         self.report("cold index", index, loop, "python-frontmatter")
+        natives = process([*PEER, "natives", self.root], 3)
+        self.report("its native calls alone", natives, loop, "python-frontmatter")
         self.report(
             "full conflict scan",
             process([*CURATOR, "queue", "conflicts"]),
@@ -120,7 +122,7 @@ class Bench:
         with Terminal([*PEER, "table", self.root]) as peer:
             peer.until("ready")
             peer.wait_until_idle()
-            table = p95([peer.press(key, quiet=0.4) for key in KEYS])
+            table = p95([peer.press(key, quiet=0.4) for key in KEYS[:40]])
         with Terminal(CURATOR) as app:
             app.until("Inbox 1/")
             app.wait_until_idle()

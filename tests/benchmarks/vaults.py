@@ -1,11 +1,13 @@
 """Seeded vaults for the benchmark."""
 
+import json
 import random
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
+from pathlib import Path
 
 NOW = datetime(2027, 1, 2, 13, tzinfo=UTC)
-SHAPES = ("bank", "long", "bare")
+SHAPES = ("bank", "long", "bare", "lookalikes")
 _SYLLABLES = [c + v for c in "bdfghklmnprstvz" for v in "aeiou"]
 _SENTENCES = (
     "The {} {} waits {n} seconds before it retries the {}.",
@@ -43,18 +45,29 @@ def write_vault(root, count, shape="bank", seed=1):
     """`bank`: 1 KB notes with three links, some hubs, and 5% in queues.
 
     `long` has 20 KB bodies. `bare` has no frontmatter, and lies twelve folders deep.
+    In `lookalikes` the bodies are the labelled pairs, so each note has another to be read against.
     """
     rng = random.Random(seed)
     prose = Prose(rng)
     (root / "memory/knowledge/observations").mkdir(parents=True)
-    for number in range(count):
-        path, text = _note(prose, number, count, shape)
+    written = _labelled_texts(count) if shape == "lookalikes" else [None] * count
+    for number, body in enumerate(written):
+        path, text = _note(prose, number, count, shape, body)
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text, encoding="utf-8")
     return prose
 
 
-def _note(prose, number, count, shape):
+def _labelled_texts(count):
+    files = sorted(Path(__file__).with_name("data").glob("*/*.jsonl"))
+    lines = (line for file in files for line in file.read_text(encoding="utf-8").splitlines())
+    texts = [row[side] for row in map(json.loads, lines) for side in "ab"]
+    if count > len(texts):
+        raise SystemExit(f"there are only {len(texts):,} labelled texts")
+    return texts[:count]
+
+
+def _note(prose, number, count, shape, written):
     rng = prose.rng
     hub = rng.randrange(20) if rng.random() < 0.3 else rng.randrange(count)
     targets = [f"k-{target}" for target in (hub, rng.randrange(count), rng.randrange(count))]
@@ -66,7 +79,7 @@ def _note(prose, number, count, shape):
     parts = [f"# {' '.join(prose.some(5)).capitalize()}"]
     for _ in range(30 if shape == "long" else 1):
         parts += [prose.paragraph(6), "\n".join(f"- {prose.sentence()}" for _ in range(3))]
-    body = "\n\n".join([*parts, f"See also [[{targets[0]}]].\n"])
+    body = written or "\n\n".join([*parts, f"See also [[{targets[0]}]].\n"])
     if shape == "bare":
         deep = "/".join(f"level{number >> shift & 1}" for shift in range(12))
         return (

@@ -1,12 +1,13 @@
 """The shortcuts that make indexing fast agree with the libraries that they stand in for."""
 
+from unittest import mock
 from urllib.parse import unquote
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from curator.notes import markdown, spans, yaml
+from curator.notes import document, markdown, spans, yaml
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
@@ -31,6 +32,38 @@ def test_the_native_parser_reads_what_ruamel_reads(shape, one, other):
         return
     assert yaml.load(text + "\n") == expected
     assert spans.read(text, None).value == expected["k"]
+
+
+LINES = [
+    *(f"{key}: {{}}" for key in ("id", "id", "confidence", "tags", "true", "Title")),
+    *("links:", "tags: [{}, {}]", "note: '{}", "more: {}'", "text: |", 'said: "{}', "x: [{},"),
+    *("  - {}", "- {}", "  a: {}", "    b: {}", " status: {}", "  {}", "  {}]", "-x: {}", ""),
+]
+lines = st.builds(str.format, st.sampled_from(LINES), *[scalars | st.just("“a”, b: c")] * 2)
+
+
+@settings(seeded, max_examples=1500)
+@given(st.lists(lines, min_size=1, max_size=4))
+def test_an_ordinary_block_reads_as_its_spans_do(lines):
+    text = "\n".join(["---", "type: fact", *lines, "---", ""])
+    if spans.read_whole(text[4:-4]) is None:
+        return
+    whole = document.parse(text)
+    with mock.patch.object(spans, "read_whole", return_value=None):
+        cut = document.parse(text)
+    assert (whole.fields, whole.problems) == (cut.fields, cut.problems)
+    assert list(map(whole.line_of, cut.fields)) == list(map(cut.line_of, cut.fields))
+    assert whole.spans == cut.spans
+
+
+def test_a_usual_block_takes_the_short_way():
+    block = "id: k-1\nconfidence: 0.80\ntags: [rye]\nlinks:\n  - target: k-2\n"
+    assert spans.read_whole(block) == {
+        "id": "k-1",
+        "confidence": "0.80",
+        "tags": ["rye"],
+        "links": [{"target": "k-2"}],
+    }
 
 
 inline = st.lists(
