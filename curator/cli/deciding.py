@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from curator.cli.common import Session, assignments, writes
-from curator.model.decision import Decision, Verb
+from curator.model.decision import BUMPS, Decision, Verb
 from curator.model.time import day_of
 
 refs = click.argument("subjects", nargs=-1, required=True, metavar="REF...")
@@ -58,7 +58,7 @@ approve = _command(
     click.option(
         "--bump",
         "version",
-        type=click.Choice(["patch", "minor", "major"]),
+        type=click.Choice(BUMPS),
         default="patch",
         help="How a skill's version moves.",
     ),

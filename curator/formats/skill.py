@@ -11,12 +11,12 @@ from curator.formats.source import Source, word_of
 from curator.formats.surroundings import Sidecar
 from curator.formats.tree import ARCHIVE
 from curator.model import relations
+from curator.model.decision import BUMPS
 from curator.model.errors import Refused
 from curator.model.note import SERVED, Naming, Note, Signal
 from curator.notes.editor import Editor
 
 FILE_NAME = "SKILL.md"
-BUMPS = ("major", "minor", "patch")
 
 
 class Skill(Plain):

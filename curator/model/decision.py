@@ -8,6 +8,8 @@ from msgspec import Struct
 
 VS_EXPECTED = ("better", "worse", "as-expected", "unclear")  # how a decision turned out
 
+BUMPS = ("major", "minor", "patch")  # the parts of a version
+
 
 class Verb(StrEnum):
     APPROVE = "approve"

@@ -136,10 +136,10 @@ def detect(space: Workspace, report: Report = ignore) -> bool:
 
 
 def _compare_queued(space: Workspace, report: Report) -> None:
-    from curator.review.detect import VERSION, Detector
+    from curator.review.detect import Detector
 
     db = space.db
-    cache = db.folder / f"claims-{db.edition}-{VERSION}.sqlite"
+    cache = db.folder / f"claims-{db.edition}.sqlite"
     if not (cache.exists() and cache.stat().st_size):  # it is what the queued are compared with
         db.run("INSERT OR IGNORE INTO unchecked (path) SELECT path FROM notes")
     queued = dict(db.run("SELECT path, turn FROM unchecked"))
@@ -152,9 +152,10 @@ def _compare_queued(space: Workspace, report: Report) -> None:
             gently=space.is_in_use,
         )
         findings = detector.findings(touched)
-    with db.transaction():
-        space.items.replace_findings(touched, findings)
-        db.run("DELETE FROM unchecked WHERE turn <= ?", max(queued.values(), default=0))
+        with db.transaction():
+            space.items.replace_findings(touched, findings)
+            db.run("DELETE FROM unchecked WHERE turn <= ?", max(queued.values(), default=0))
+        detector.confirm()
 
 
 def _passages(space: Workspace, paths: list[str]) -> Iterator[Passage]:

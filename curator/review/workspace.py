@@ -25,7 +25,15 @@ from curator.store.scan import is_sidecar
 from curator.store.search import Search
 
 _PACKAGE = Path(__file__).parent.parent
-_SHAPING = ("model", "notes", "formats", "store", "review", "review/detect")
+_SHAPING = (
+    "model",
+    "notes",
+    "formats",
+    "store",
+    "review",
+    "review/detect",
+    "review/detect/weights",
+)
 
 
 class Workspace:
@@ -47,7 +55,7 @@ class Workspace:
             (entry.name, entry.stat().st_size, entry.stat().st_mtime_ns)
             for folder in _SHAPING
             for entry in os.scandir(_PACKAGE / folder)
-            if entry.name.endswith(".py")
+            if entry.is_file()
         )
         return hashlib.sha256(msgspec.json.encode([settings, code])).hexdigest()[:12]
 

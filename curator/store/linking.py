@@ -56,7 +56,7 @@ def link(index: Index, since: int, *, gently: bool = False) -> Iterator[tuple[in
     while queued := db.column("SELECT id FROM unlinked WHERE turn > ? ORDER BY turn", since):
         version, total = db.version(), done + len(queued)
         batches = list(helpers.batched(queued, _GENTLE_BATCH if gently else _BATCH))
-        ahead = (map if gently else helpers.spread)(partial(_resolved, index), batches)
+        ahead = helpers.spread(partial(_resolved, index), batches, gently=gently)
         for ids, resolved in zip(batches, ahead, strict=True):
             with db.transaction():
                 is_outdated = db.version() != version  # another process has written meanwhile

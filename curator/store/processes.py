@@ -31,13 +31,13 @@ def start(module: str, *arguments: str | os.PathLike[str]) -> "subprocess.Popen[
     )
 
 
+def processors() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def can_fork() -> bool:
     """Whether a copy of this process would be safe, and have a processor to run on."""
-    return (
-        sys.platform == "linux"
-        and threading.active_count() == 1
-        and len(os.sched_getaffinity(0)) > 1
-    )
+    return sys.platform == "linux" and threading.active_count() == 1 and processors() > 1
 
 
 @contextmanager

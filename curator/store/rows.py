@@ -69,7 +69,7 @@ def searchable(text: str) -> str:
 
 
 def as_written(searched: str) -> str:
-    return searched.replace(_GAP, "")
+    return searched if searched.isascii() else re.sub(f"{_GAP}({_UNSPACED}){_GAP}", r"\1", searched)
 
 
 def read_file(reader: Reader, wanted: Wanted) -> Read:

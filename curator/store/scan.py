@@ -91,7 +91,11 @@ class Scan:
                 continue
             try:
                 with _listing(self._root + folder) as entries:
-                    ours = (e for e in entries if hash(e.name) & 1 == parity or e.is_dir())
+                    ours = (
+                        e
+                        for e in entries
+                        if hash(e.name) & 1 == parity or e.is_dir(follow_symlinks=False)
+                    )
                     folders += self._take(folder, in_skill, entries if parity is None else ours)
             except FileNotFoundError:
                 continue

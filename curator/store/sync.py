@@ -65,7 +65,7 @@ def sync(
             )
 
     done = 0
-    for packed in (map if gently else helpers.spread)(read_all, batches()):
+    for packed in helpers.spread(read_all, batches(), gently=gently):
         reads, learned = rows.unpack(packed)
         digests = asked.popleft()
         with db.transaction():
@@ -90,8 +90,7 @@ def _differences(
     """The files to read, with their signatures, and the files that are gone."""
     # A SKILL.md decides whether the files beside it are notes.
     tops = {posixpath.dirname(p) if p.endswith(f"/{SKILL_FILE}") else p for p in paths}
-    is_large = tops == {""} and (db.value("SELECT max(id) FROM files") or 0) >= _LARGE
-    if is_large and processes.can_fork():
+    if tops == {""} and _is_large(db) and processes.can_fork():
         scan.add_all_in_halves()
     else:
         for top in tops:
@@ -107,14 +106,17 @@ def _differences(
     return due, list(dict.fromkeys(p for p in chain(*outdated) if p not in scan.files))
 
 
+def _is_large(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM files LIMIT 1 OFFSET ?", _LARGE))
+
+
 def _column_below(db: Database, column: str, top: str, signatures: str | None = None) -> list[Any]:
     """A column of the files at or below a path. As one value, since rows cost ten times more."""
-    below = (
-        "(path = ?1 OR path > ?1 || '/' AND path < ?1 || '0')" if top else "?1 = ''"
-    )  # '0' follows '/'
+    # '0' follows '/'.
+    below = "path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'" if top else "true"
     listed = db.value(
         f"SELECT json_group_array({column}) FROM files"
-        f" WHERE {below} AND (?2 IS NULL OR signature IN (SELECT value FROM json_each(?2)))",
+        f" WHERE ({below}) AND (?2 IS NULL OR signature IN (SELECT value FROM json_each(?2)))",
         top,
         signatures,
     )

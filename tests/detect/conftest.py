@@ -19,7 +19,9 @@ class Notes:
             note if isinstance(note, Passage) else Passage(path, "", (), note)
             for path, note in notes.items()
         )
-        return self.detector.update(passages, removed, lambda done, total: None)
+        affected = self.detector.update(passages, removed, lambda done, total: None)
+        self.detector.confirm()
+        return affected
 
     def visible(self):
         return [found for found in self.detector.findings(self.paths) if found.kind != "possible"]

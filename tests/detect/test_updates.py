@@ -1,5 +1,7 @@
 import json
+import random
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from curator.model.claims import Passage
+from curator.review.detect.keys import slots_of
+from curator.review.detect.reading import read
 
 PAIRS = Path(__file__).parents[1] / "benchmarks/data/held-back/ops-model-labelled.jsonl"
 THIRTY, FORTY = (f"The label printer times out after {seconds} seconds." for seconds in (30, 40))
@@ -44,6 +48,55 @@ def test_an_interrupted_update_leaves_no_trace(notes):
     assert len(notes.visible()) == 1
 
 
+def test_notes_affected_through_another_are_reported_until_that_is_confirmed(notes):
+    notes.write(dict.fromkeys(("a.md", "b.md", "c.md"), THIRTY))
+    notes.detector.update([], ["a.md"], lambda done, total: None)
+    assert notes.write({}, ["a.md"]) == {"b.md", "c.md"}
+    assert notes.write({}, ["a.md"]) == set()
+
+
+def test_a_claim_that_was_once_repeated_everywhere_is_compared_again(notes):
+    copies = {f"{number}.md": THIRTY for number in range(30)}
+    notes.write(copies | {"a.md": THIRTY})
+    notes.write({}, copies)
+    notes.write({"b.md": FORTY})
+    assert notes.kinds() == {("a.md", "b.md"): "contradiction"}
+
+
+@pytest.mark.parametrize("forms", [10, 40])
+def test_what_is_left_of_a_form_is_compared_again(notes, forms):
+    others = {f"{number}.md": THIRTY.replace("30", f"{number + 50}") for number in range(forms)}
+    notes.write(others | {"a.md": THIRTY, "b.md": FORTY})
+    assert notes.visible() == []
+    assert {"a.md", "b.md"} <= notes.write({}, others)
+    assert notes.kinds() == {("a.md", "b.md"): "contradiction"}
+
+
+def test_a_note_whose_own_keys_collide_can_be_changed(notes):
+    colliding = "Fix the stutter in the first race.\n\nBring usage figures to the meeting."
+    reading = read(Passage("a.md", "", (), colliding))
+    assert len(set(slots_of(reading.keys, ""))) < len(reading.keys)
+    notes.write({"a.md": colliding, "b.md": THIRTY})
+    notes.write({"a.md": f"{colliding} {FORTY}"})
+    assert notes.kinds() == {("a.md", "b.md"): "contradiction"}
+
+
+def test_any_flipped_bit_of_the_keys_is_harmless_or_reported(open_notes, texts, tmp_path):
+    chance, some, reported = random.Random(0), dict(list(texts.items())[:12]), 0
+    for attempt in range(40):
+        (notes := open_notes(f"{attempt}.sqlite")).write(some)
+        with closing(sqlite3.connect(tmp_path / f"{attempt}.sqlite")) as db, db:
+            bucket, blob = chance.choice(db.execute("SELECT * FROM postings").fetchall())
+            flipped = int.from_bytes(blob) ^ 1 << chance.randrange(8 * len(blob))
+            update = "UPDATE postings SET entries = ? WHERE bucket = ?"
+            db.execute(update, (flipped.to_bytes(len(blob)), bucket))
+        try:
+            notes.write({path: f"{some[path]} So it is." for path in list(some)[::2]})
+        except sqlite3.DatabaseError:
+            reported += 1
+    assert reported
+
+
 def test_progress_reaches_the_total(notes):
     reports = []
     passages = [Passage("a.md", "", (), THIRTY), Passage("b.md", "", (), FORTY)]
@@ -61,6 +114,7 @@ def test_helpers_and_small_merges_find_the_same(open_notes, texts, monkeypatch):
     plain, bulk = open_notes("plain"), open_notes("bulk")
     plain.write(texts)
     monkeypatch.setattr("curator.store.helpers._PATIENCE", 0)
+    monkeypatch.setattr("curator.store.processes.processors", lambda: 2)
     monkeypatch.setattr("curator.review.detect.index._MOST_UNMERGED", 1000)
     monkeypatch.setattr("curator.review.detect.detector.judge", None)  # not in this process
     bulk.write(texts)

@@ -68,7 +68,8 @@ def test_the_kept_index_equals_a_new_one(folder, tmp_path, monkeypatch, change):
     assert kept != before
 
 
-def test_helper_processes_build_the_same_index(demo, tmp_path, monkeypatch):
+@pytest.mark.parametrize("helpers", ["do all", "take over", "cannot start", "babble"])
+def test_helper_processes_build_the_same_index(demo, tmp_path, monkeypatch, helpers):
     def everything(vault):
         return [
             (vault.note(hit.path), vault.links(hit.path)) for hit in vault.search("path:.", 999)
@@ -76,8 +77,15 @@ def test_helper_processes_build_the_same_index(demo, tmp_path, monkeypatch):
 
     expected = everything(demo.vault)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "other-cache"))
-    monkeypatch.setattr("curator.store.helpers._PATIENCE", 0)
-    monkeypatch.setattr("curator.store.rows.BatchReader.__call__", None)  # not in this process
+    monkeypatch.setattr("curator.store.helpers._PATIENCE", 1e-9 if helpers == "take over" else 0)
+    monkeypatch.setattr("curator.store.processes.processors", lambda: 2)
+    if helpers == "do all":
+        monkeypatch.setattr("curator.store.rows.BatchReader.__call__", None)
+    elif helpers == "cannot start":
+        monkeypatch.setattr(sys, "executable", str(tmp_path / "no-python"))
+    elif helpers == "babble":
+        (tmp_path / "sitecustomize.py").write_text("print('hello', flush=True)")
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert everything(Vault(demo.root)) == expected
 
 
@@ -99,6 +107,8 @@ def test_a_look_shared_with_a_second_process_misses_nothing(folder, monkeypatch,
     monkeypatch.setattr("curator.store.sync._LARGE", 1)
     monkeypatch.setattr("curator.store.processes.can_fork", lambda: True)
     monkeypatch.setattr(os, "fork", fork)
+    for name in "abcdef":  # some fall to each half
+        (folder.root / "shelf1" / name).symlink_to(name)
     for path in paths[:15]:
         folder.write(path, "# New\n")
     for path in paths[15:30]:

@@ -32,11 +32,11 @@ class _Changes:
 class Detector:
     """Finds notes that contradict or repeat each other, and remembers them in `cache`.
 
-    Every method raises `sqlite3.DatabaseError` if that file is damaged or of another version.
+    Every method raises `sqlite3.DatabaseError` if that file is damaged.
     """
 
     def __init__(self, cache: Path, *, nli: bool = False) -> None:
-        self._inferences = Inferences(cache.with_name(f"{cache.stem}-nli.sqlite")) if nli else None
+        self._inferences = Inferences(cache.with_name("nli.sqlite")) if nli else None
         try:
             self._index = Index(cache)
         except sqlite3.DatabaseError:
@@ -59,21 +59,25 @@ class Detector:
         index = self._index
         with index.transaction():
             changes = self._store(changed, removed, gently)
-            if not changes.paths:
-                return set()
             withdrawn = index.withdraw_findings(changes.paths)
-            affected = changes.paths.union(*withdrawn)
-            run = map if gently or self._inferences else spread
-            dockets = self._dockets(changes.added, withdrawn, progress)
-            for verdicts in run(partial(_verdicts, self._inferences), dockets):
+            due = sorted(index.uncrowded().union(changes.added))
+            affected = set[str]().union(*withdrawn)
+            dockets = self._dockets(due, withdrawn, progress)
+            in_one_process = gently or bool(self._inferences)
+            for verdicts in spread(
+                partial(_verdicts, self._inferences), dockets, gently=in_one_process
+            ):
                 for finding, anchor in verdicts:
                     index.record(finding, anchor)
                     affected.update((finding.first, finding.second))
-            progress(len(changes.added), len(changes.added))
-            copied = changes.lost_digests.union(
-                entry.digest for entry in index.copied(changes.paths)
-            )
-            return affected.union(*map(index.copies, copied))
+            progress(len(due), len(due))
+            copied = (entry.digest for entry in index.copied(changes.paths))
+            affected.update(*map(index.copies, changes.lost_digests.union(copied)))
+            return changes.paths | index.unreported(affected - changes.paths)
+
+    def confirm(self) -> None:
+        """Say that the result of `update` is stored. Until then, later updates repeat it."""
+        self._index.clear_unreported()
 
     def findings(self, paths: Iterable[str]) -> list[Finding]:
         """The findings that involve any of these notes, at most one for a pair."""
@@ -108,7 +112,7 @@ class Detector:
 
         drop(self._index.entries(removed))
         batches = map(unless_stored, batched(changed, _BATCH))
-        for packed in (map if gently else spread)(pack, batches):
+        for packed in spread(pack, batches, gently=gently):
             changes.added += self._index.add(packed)
         self._index.merge_keys()
         return changes

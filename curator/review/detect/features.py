@@ -31,7 +31,7 @@ def match_features(pair: Pair, match: Match) -> Features:
 
 
 def _combinations(seen: Features, pair: Pair, match: Match) -> Features:
-    """Signals that count only together, which a linear scorer cannot find by itself."""
+    """Signals that count only together, and too seldom for a scorer to find by itself."""
 
     def has(*names: str) -> bool:
         return any(seen.get(name) for name in names)

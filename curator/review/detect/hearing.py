@@ -6,13 +6,13 @@ from typing import NamedTuple
 from curator.review.detect.alignment import Alignment
 from curator.review.detect.contrast import contrast
 from curator.review.detect.features import match_features
+from curator.review.detect.keys import TEMPLATE
 from curator.review.detect.lexicon import HEDGES
 from curator.review.detect.pairs import Match, Pair
 from curator.review.detect.scorer import Features
 from curator.review.detect.tokens import parse
 
 _FEW = 3  # notes
-_TEMPLATE = 8  # wording that more notes than this share is a form they filled in
 
 
 class Suspect(NamedTuple):
@@ -29,7 +29,7 @@ class Suspect(NamedTuple):
 class Hearing:
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
-        self._matches = [match for match in pair.matches if pair.anchor(match)[0] <= _TEMPLATE]
+        self._matches = [match for match in pair.matches if pair.anchor(match)[0] <= TEMPLATE]
         is_a_form = pair.matches and not self._matches
         self.as_wholes = pair.is_related and not pair.are_siblings and not is_a_form
 
@@ -86,7 +86,7 @@ class Hearing:
             or pair.one_links_to_the_other
             or pair.code_differs
             or pair.shares_only_filler
-            or pair.anchor(pair.closest)[0] > _TEMPLATE
+            or pair.anchor(pair.closest)[0] > TEMPLATE
             or any(_differs_in_a_fact(match.alignment) for match in pair.matches)
         )
 

@@ -12,16 +12,25 @@ from numpy.typing import NDArray
 
 from curator.model.claims import Finding
 from curator.review.detect import neighbours
-from curator.review.detect.keys import Numbers
+from curator.review.detect.keys import TEMPLATE, Numbers, is_whole_claim
 from curator.review.detect.packing import Packed, Profile, decode
-from curator.review.detect.postings import NOTHING, Postings, entries_of, numbers_in, slots_in
+from curator.review.detect.postings import (
+    NOTE_MASK,
+    NOTHING,
+    Postings,
+    damage,
+    distinct,
+    entries_of,
+    numbers_in,
+    slots_in,
+)
 from curator.review.detect.reading import Reading
 from curator.store.database import EACH, each
+from curator.store.helpers import batched
 
-VERSION = 6  # raise it with any change to what is stored or found, the weights included
 _MOST_UNMERGED = 4_000_000  # keys, at 8 bytes each
 
-_SCHEMA = f"""
+_SCHEMA = """
 PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 BEGIN;
@@ -37,7 +46,8 @@ CREATE TABLE findings (
 ) WITHOUT ROWID;
 CREATE INDEX findings_by_second ON findings (second);
 CREATE INDEX findings_by_anchor ON findings (anchor);
-PRAGMA user_version = {VERSION};
+-- Notes whose findings changed through others, until the caller has stored that.
+CREATE TABLE unreported (path TEXT PRIMARY KEY) WITHOUT ROWID;
 COMMIT;
 """
 
@@ -62,15 +72,13 @@ class Index:
     def _prepare(self) -> None:
         self._db.execute("PRAGMA synchronous = NORMAL")
         self._db.execute("PRAGMA cache_size = -16000")
-        version = self._one("PRAGMA user_version")
-        if version == 0:
+        if not self._one("SELECT count(*) FROM sqlite_schema"):
             self._db.executescript(_SCHEMA)
-        elif version != VERSION:
-            raise sqlite3.DatabaseError(f"the conflict cache is version {version}, not {VERSION}")
 
     def _forget(self) -> None:
         self._added: list[Numbers] = []
         self._dropped: list[Numbers] = []
+        self._lost_slots = NOTHING
         self._withdrawn: set[tuple[str, str]] = set()
         self._known_sizes = np.empty(0)
         self._postings.forget()
@@ -118,10 +126,32 @@ class Index:
         added, dropped = (np.concatenate([NOTHING, *e]) for e in (self._added, self._dropped))
         self._added, self._dropped = [], []
         self._postings.change(added, dropped)
+        self._lost_slots = distinct(np.concatenate((self._lost_slots, slots_in(dropped))))
         if self._one("SELECT EXISTS (SELECT 1 FROM findings)"):
             slots = slots_in(np.concatenate((added, dropped)))
             for start in range(0, len(slots), 100_000):
                 self._withdraw(f"anchor IN {EACH}", each(slots[start : start + 100_000].tolist()))
+
+    def uncrowded(self) -> set[int]:
+        """The notes that share a claim with a dropped one, and are now too few to be a form.
+
+        Keys that have become as rare as that are made to lead to their notes again.
+        """
+        entries, tallied = self._postings.thinned(self._lost_slots, TEMPLATE)
+        if len(tallied):
+            rows = self._db.execute("SELECT id, slots FROM readings")
+            every = map(_entries, batched(rows, 2000))
+            found = np.concatenate([some[np.isin(slots_in(some), tallied)] for some in every])
+            self._postings.change(found, found)  # which counts each tally down to nothing
+            entries = np.concatenate((entries, found))
+        return set((entries[is_whole_claim(slots_in(entries))] & NOTE_MASK).tolist())
+
+    def unreported(self, more: Iterable[str]) -> set[str]:
+        self._db.execute(f"INSERT OR IGNORE INTO unreported SELECT * FROM {EACH}", (each(more),))
+        return {path for (path,) in self._db.execute("SELECT path FROM unreported")}
+
+    def clear_unreported(self) -> None:
+        self._db.execute("DELETE FROM unreported")
 
     def withdraw_findings(self, paths: Iterable[str]) -> set[tuple[str, str]]:
         """Delete the findings about these paths. Returns all that this transaction withdrew."""
@@ -138,12 +168,14 @@ class Index:
 
     def _sizes(self, notes: Numbers) -> NDArray[np.float64]:
         if not len(self._known_sizes):
-            self._known_sizes = np.zeros(self._last_id() + 1)
+            self._known_sizes = np.zeros(self._last_id() + 2)  # the last stands for any beyond
         unknown = notes[self._known_sizes.take(notes, mode="clip") == 0]
         select = f"SELECT id, size FROM notes WHERE id IN {EACH}"
         for id, size in self._db.execute(select, (each(set(unknown.tolist())),)):
             self._known_sizes[id] = size
-        return self._known_sizes.take(notes, mode="clip")
+        if not (sizes := self._known_sizes.take(notes, mode="clip")).all():
+            raise damage("a key leads to no note")
+        return sizes
 
     def profiles(self, notes: Iterable[int]) -> dict[int, Profile]:
         select = f"SELECT id, slots, reading FROM readings WHERE id IN {EACH}"

@@ -14,9 +14,8 @@ import msgspec
 from curator.model.errors import Refused
 
 MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-ADAPTER = (
-    Path(__file__).with_name("weights") / "adapter.safetensors"
-)  # tunes it to notes; see fit_adapter.py
+# Tunes the model to pairs of notes; `tests/benchmarks/fit_adapter.py` makes it.
+ADAPTER = Path(__file__).with_name("weights") / "adapter.safetensors"
 MOST_TOKENS = 320
 _NEEDED = ("huggingface_hub", "safetensors", "threadpoolctl", "tokenizers")
 

@@ -57,7 +57,8 @@ def judge(pair: Pair, infer: Infer | None = None) -> Verdict | None:
     elif repeat and (clash >= _DOUBT or hearing.may_disagree):
         repeat = 0
 
-    if repeat < clash >= _likely(pair, by_the_model=by_wording < _LIKELY):
+    needs_the_model = by_wording < _LIKELY
+    if clash > repeat and clash >= _likely(pair, by_the_model=needs_the_model):
         if infer and by_wording < _WORTH_ASKING:
             suspect = Suspect(claims_at_odds(infer, pair), {})
         return _verdict(pair, "contradiction", clash, suspect.match, suspect.reason or _UNALIGNED)

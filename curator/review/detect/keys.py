@@ -14,6 +14,7 @@ from curator.review.detect.terms import term_id
 
 Numbers = NDArray[np.int64]
 EVERY_NOTE = 0  # the key that counts the notes of a scope
+TEMPLATE = 8  # wording that more notes than this share is a form they filled in
 SLOT_BITS = 34
 _WHOLE_CLAIM = 1 << 48  # marks the key of a claim that is long enough to be telling
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing

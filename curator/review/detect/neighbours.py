@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curator.review.detect.keys import Numbers, is_whole_claim
-from curator.review.detect.postings import NOTE, NOTE_BITS, Shares, run_starts
+from curator.review.detect.postings import NOTE_BITS, NOTE_MASK, Shares, run_starts
 
 NEIGHBOURS = 4
 _RARE, _RARE_VOTES = 4, 3  # a key in more notes than that has one vote
@@ -25,7 +25,7 @@ def nearest(shares: Shares, sizes: Sizes) -> list[tuple[int, int]]:
     starts = run_starts(ballots)
     votes = np.diff(starts, append=len(ballots))
     pairs, votes = ballots[starts][votes >= _LEAST_VOTES], votes[votes >= _LEAST_VOTES]
-    notes, others = pairs >> NOTE_BITS, pairs & NOTE
+    notes, others = pairs >> NOTE_BITS, pairs & NOTE_MASK
     other_sizes = sizes(others)
     by_chance = np.minimum(np.minimum(sizes(notes), other_sizes) // _KEYS_A_VOTE, _ENOUGH_VOTES)
     (kept,) = np.nonzero(votes >= by_chance)

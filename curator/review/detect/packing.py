@@ -1,6 +1,5 @@
 """Notes as bytes: the form in which they are stored, and passed between processes."""
 
-import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 from zlib import crc32
@@ -10,7 +9,7 @@ import msgspec
 from curator.model.claims import Finding, Passage
 from curator.review.detect.keys import slots_of
 from curator.review.detect.pairs import Pair
-from curator.review.detect.postings import numbers_in
+from curator.review.detect.postings import damage, numbers_in
 from curator.review.detect.reading import Reading, read
 
 _Stored = TypeVar("_Stored", Reading, Finding)
@@ -40,7 +39,9 @@ class Docket(NamedTuple):
             notes, counts = [], dict[int, int]()
             for reading, counted in map(self.profiles.__getitem__, both):
                 notes.append(note := decode(reading, Reading))
-                counts.update(zip(note.keys, numbers_in(counted).tolist(), strict=False))
+                if len(note.keys) != len(numbers := numbers_in(counted)):
+                    raise damage("a note has lost keys")
+                counts.update(zip(note.keys, numbers.tolist(), strict=True))
             first, second = sorted(notes, key=lambda note: note.path)
             yield Pair(first, second, counts)
 
@@ -62,4 +63,4 @@ def decode(blob: bytes, kind: type[_Stored]) -> _Stored:
     try:
         return msgspec.msgpack.decode(blob, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, TypeError) as error:
-        raise sqlite3.DatabaseError(f"the conflict cache is damaged: {error}") from error
+        raise damage(error) from error

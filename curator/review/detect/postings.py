@@ -16,7 +16,7 @@ from curator.store.database import EACH, each
 
 COMMON = 24  # a key in more notes than this is counted, but leads nowhere
 NOTE_BITS = 28
-NOTE = (1 << NOTE_BITS) - 1
+NOTE_MASK = (1 << NOTE_BITS) - 1
 _IS_TALLY = 1 << NOTE_BITS
 _SLOT_SHIFT = NOTE_BITS + 1
 _BUCKET_BITS = 14
@@ -48,11 +48,21 @@ def run_starts(ordered: Numbers) -> Numbers:
     return np.flatnonzero(np.diff(ordered, prepend=-1))
 
 
+def distinct(numbers: Numbers) -> Numbers:
+    """In order. Even one note's entries can repeat, when two of its keys meet in a slot."""
+    ordered = np.sort(numbers)
+    return ordered[run_starts(ordered)]
+
+
+def damage(cause: object) -> sqlite3.DatabaseError:
+    return sqlite3.DatabaseError(f"the conflict cache is damaged: {cause}")
+
+
 def numbers_in(blob: bytes | bytearray) -> Numbers:
     try:
         return np.frombuffer(blob, np.int64)
     except (ValueError, TypeError) as error:
-        raise sqlite3.DatabaseError(f"the conflict cache is damaged: {error}") from error
+        raise damage(error) from error
 
 
 class Postings:
@@ -68,7 +78,7 @@ class Postings:
     def change(self, added: Numbers, dropped: Numbers) -> None:
         self.forget()
         edges = np.arange(1, _PARTS) * ((1 << 63) // _PARTS)
-        parts = (np.split(e, e.searchsorted(edges)) for e in map(np.sort, (added, dropped)))
+        parts = (np.split(e, e.searchsorted(edges)) for e in map(distinct, (added, dropped)))
         for new, old in zip(*parts, strict=True):
             buckets = np.flatnonzero(np.bincount(np.concatenate((new, old)) >> _BUCKET_SHIFT))
             if len(buckets):
@@ -79,22 +89,30 @@ class Postings:
         """How many notes have each of these keys, which some note must have."""
         order = slots.argsort()
         starts, lengths = self._find(slots[order])
+        if not lengths.all():
+            raise damage("a key is missing")
         first = self._entries[starts]
         counts = np.empty_like(slots)
-        counts[order] = np.where(first & _IS_TALLY, first & NOTE, lengths)
+        counts[order] = np.where(first & _IS_TALLY, first & NOTE_MASK, lengths)
         return counts
 
     def sharing(self, entries: Numbers) -> Shares:
         """Who else has the uncommon keys among these entries."""
-        entries = np.sort(entries)
+        entries = distinct(entries)
         starts, lengths = self._find(slots_in(entries))
         is_shared = lengths > 1
         starts, lengths = starts[is_shared], lengths[is_shared]
-        places = np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)
-        own, theirs = entries[is_shared].repeat(lengths), self._entries[places]
+        own, theirs = entries[is_shared].repeat(lengths), self._entries[_ranges(starts, lengths)]
         is_other = own != theirs
         own, theirs, counts = own[is_other], theirs[is_other], lengths.repeat(lengths)[is_other]
-        return Shares(own & NOTE, theirs & NOTE, slots_in(own), counts)
+        return Shares(own & NOTE_MASK, theirs & NOTE_MASK, slots_in(own), counts)
+
+    def thinned(self, slots: Numbers, most: int) -> tuple[Numbers, Numbers]:
+        """Of the keys in at most that many notes: their entries, and those with only a tally."""
+        starts, lengths = self._find(slots)
+        found = self._entries[_ranges(starts[lengths <= most], lengths[lengths <= most])]
+        tallies = found[found & _IS_TALLY != 0]
+        return found[found & _IS_TALLY == 0], slots_in(tallies[tallies & NOTE_MASK <= most])
 
     def _find(self, slots: Numbers) -> tuple[Numbers, Numbers]:
         """Where the entries of some keys start, and how many there are. Quickest in order."""
@@ -104,9 +122,7 @@ class Postings:
             self._is_loaded |= self._is_loaded.mean() > _SOON_ALL
             self._entries = self._load(np.flatnonzero(self._is_loaded))
         starts = self._entries.searchsorted(lowest)
-        lengths = self._entries.searchsorted(lowest | _IS_TALLY | NOTE, "right") - starts
-        if not lengths.all():
-            raise sqlite3.DatabaseError("the conflict cache is damaged: a key is missing")
+        lengths = self._entries.searchsorted(lowest | _IS_TALLY | NOTE_MASK, "right") - starts
         return starts, lengths
 
     def _load(self, buckets: Numbers) -> Numbers:
@@ -127,12 +143,18 @@ class Postings:
         )
 
 
+def _ranges(starts: Numbers, lengths: Numbers) -> Numbers:
+    offsets: Numbers = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return offsets + np.arange(len(offsets))
+
+
 def _without(entries: Numbers, dropped: Numbers) -> Numbers:
     places = entries.searchsorted(dropped)  # a tally sorts after any note
-    if len(dropped) and places[-1] == len(entries):
-        raise sqlite3.DatabaseError("the conflict cache is damaged: a key is missing")
+    found = np.append(entries, 0)[places]
+    if not np.all((found == dropped) | (found >> NOTE_BITS == dropped >> NOTE_BITS | 1)):
+        raise damage("a key is missing")
     np.subtract.at(entries, places, 1)
-    is_spent = (entries[places] & _IS_TALLY == 0) | (entries[places] & NOTE == 0)
+    is_spent = (entries[places] & _IS_TALLY == 0) | (entries[places] & NOTE_MASK == 0)
     return np.delete(entries, places[is_spent])
 
 
@@ -142,7 +164,7 @@ def _tallied(entries: Numbers) -> Numbers:
     lengths = np.diff(starts, append=len(entries))
     last = entries[starts + lengths - 1]
     has_tally = last & _IS_TALLY != 0
-    counts = np.where(has_tally, (last & NOTE) + lengths - 1, lengths)
+    counts = np.where(has_tally, (last & NOTE_MASK) + lengths - 1, lengths)
     is_common = has_tally | (counts > COMMON)
     tallies = starts[is_common]
     entries[tallies] = entries_of(slots[tallies], _IS_TALLY | counts[is_common])

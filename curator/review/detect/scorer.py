@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -31,10 +32,10 @@ class Scorer:
             )
 
     def __call__(self, features: Features) -> float:
-        """A probability. An absent signal counts as zero."""
-        amounts = np.zeros(len(self._places))
-        amounts[[self._places[name] for name in features]] = list(features.values())
-        units = amounts @ self._inputs + self._biases
+        """A probability. An absent signal is zero, and one that the fit never met is ignored."""
+        amounts = np.zeros(len(self._places) + 1)
+        amounts[list(map(self._places.get, features, repeat(-1)))] = list(features.values())
+        units = amounts[:-1] @ self._inputs + self._biases
         return probability(units[0] + units[1:].clip(0) @ self._outputs)
 
 

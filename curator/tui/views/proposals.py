@@ -7,7 +7,7 @@ from itertools import count
 
 from rich.text import Text
 
-from curator.model.decision import Decision, Verb
+from curator.model.decision import BUMPS, Decision, Verb
 from curator.model.diff import hunks
 from curator.model.errors import Refused
 from curator.model.found import Change
@@ -22,8 +22,6 @@ from curator.tui.pane import Pane, Reaction
 from curator.tui.views.base import Focus
 from curator.tui.views.queue import QueueView
 from curator.vault import Vault
-
-_BUMPS = ("patch", "minor", "major")
 
 
 class ProposalsView(QueueView):
@@ -156,9 +154,7 @@ class ProposalsView(QueueView):
         if not self._is_skill_delta():
             raise Refused("only a change to a skill makes a new version")
         options = self.require_focus().options
-        options["version"] = _BUMPS[
-            (_BUMPS.index(options.get("version", "patch")) + 1) % len(_BUMPS)
-        ]
+        options["version"] = BUMPS[(BUMPS.index(options.get("version", "patch")) - 1) % len(BUMPS)]
         self.readers[1].redraw()
 
     def do_excerpt(self) -> None:
