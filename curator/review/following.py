@@ -19,6 +19,8 @@ from curator.store import processes, watch
 from curator.store.database import FAULTS, is_damage
 
 _NEWS_SECONDS = 0.2
+_RELOAD_SECONDS = 1.5  # during long work, since a key that meets a reload waits for it
+_LONG_SCAN_SECONDS = 3
 _RETRY_SECONDS = 2
 _QUIET_ROUNDS = 20  # when nothing changes, how often to mind the clock and look for a lost index
 
@@ -50,19 +52,22 @@ class Follower:
 
 class _Teller:
     def __init__(self) -> None:
-        self._last = time.monotonic()
-        self._lock = threading.Lock()
+        self._last = self._next_reload = time.monotonic()
+        self.lock = threading.Lock()
         self._warning = ""
 
     def tell(self, news: News) -> None:
-        with self._lock:
+        with self.lock:
             self._last = time.monotonic()
             sys.stdout.buffer.write(msgspec.json.encode(news) + b"\n")
             sys.stdout.flush()
 
     def progress(self, progress: Progress) -> None:
-        if time.monotonic() - self._last > _NEWS_SECONDS:
-            self.tell(News(progress=progress, changed=progress.task != upkeep.DETECTING))
+        if (now := time.monotonic()) - self._last > _NEWS_SECONDS:
+            reload = progress.task not in upkeep.DETECTING and now >= self._next_reload
+            if reload:
+                self._next_reload = now + _RELOAD_SECONDS
+            self.tell(News(progress=progress, changed=reload))
 
     def warn(self, message: str) -> None:
         """Say it once, however often the same thing fails."""
@@ -107,10 +112,15 @@ class _Keeper:
         while self._detection_due.wait():
             self._detection_due.clear()
             self._space.db.reopen_if_replaced()
+            started = time.thread_time()
             succeeded = self._attempt(partial(upkeep.detect, self._space, self._teller.progress))
             self._teller.tell(News(idle=True))
             if not succeeded:
                 time.sleep(_RETRY_SECONDS)
+            elif time.thread_time() - started > _LONG_SCAN_SECONDS and os.name == "posix":
+                # Python keeps most of the memory that a long scan took. Pipes and queues survive.
+                with self._teller.lock:
+                    os.execv(sys.executable, sys.orig_argv)
 
     def _attempt(self, work: Callable[[], bool]) -> bool:
         """Do some upkeep, and tell what came of it. False if it failed."""
@@ -138,5 +148,5 @@ def _end_with_parent() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(max(0, 5 - os.nice(0)))
     _Keeper(Path(sys.argv[1])).run()

@@ -14,11 +14,11 @@ from curator.review import raising
 from curator.review.neighbourhood import Neighbourhood
 from curator.review.snoozing import Snoozes
 from curator.review.workspace import Workspace
-from curator.store import helpers, linking, sync
+from curator.store import linking, sync
 from curator.store.database import EACH, each
 
 Report = Callable[[Progress], None]
-DETECTING = "Looking for conflicts"
+DETECTING = _GATHERING, _COMPARING = "Gathering claims", "Looking for conflicts"
 _BATCH = 100
 
 
@@ -146,9 +146,9 @@ def _compare_queued(space: Workspace, report: Report) -> None:
     compared = space.index.with_passages(queued)
     with closing(Detector(cache, nli=space.settings.conflicts.nli)) as detector:
         touched = queued.keys() | detector.update(
-            _passages(space, compared),
+            _passages(space, compared, report),
             queued.keys() - set(compared),
-            lambda done, total: report(Progress(DETECTING, done, total)),
+            lambda done, total: report(Progress(_COMPARING, done, total)),
             gently=space.is_in_use,
         )
         findings = detector.findings(touched)
@@ -158,7 +158,8 @@ def _compare_queued(space: Workspace, report: Report) -> None:
         detector.confirm()
 
 
-def _passages(space: Workspace, paths: list[str]) -> Iterator[Passage]:
-    for batch in helpers.batched(paths, 500):
-        for passage in space.index.passages(batch):
+def _passages(space: Workspace, paths: list[str], report: Report) -> Iterator[Passage]:
+    for start in range(0, len(paths), _BATCH):
+        report(Progress(_GATHERING, start, len(paths)))
+        for passage in space.index.passages(paths[start : start + _BATCH]):
             yield replace(passage, body=without_banners(passage.body))

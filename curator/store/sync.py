@@ -27,7 +27,7 @@ from curator.store.scan import UNSURE, Scan, is_sidecar
 
 _BATCH = 250
 _LARGE = 10_000  # files; from there on, a second processor speeds up a look at them all
-_LARGEST_BATCH = 8000
+_LARGEST_BATCH = 4000
 _URGENT = re.compile(r"(?i)inbox|proposal")
 _TITLE_WORD = re.compile(r"[^\W\d_]{3,30}")
 Digests = dict[str, int | None]  # by path

@@ -56,7 +56,7 @@ class Bench:
 
     def report(self, work, seconds, beside=None, peer=""):
         ratio = f"{beside * 1000:10.1f} ms {seconds / beside:6.2f}x  {peer}" if beside else ""
-        print(f"{self.label:14}{work:36}{seconds * 1000:10.1f} ms {ratio}", flush=True)
+        print(f"{self.label:18}{work:36}{seconds * 1000:10.1f} ms {ratio}", flush=True)
 
     def forget(self):
         shutil.rmtree(self.cache, ignore_errors=True)
@@ -67,6 +67,8 @@ class Bench:
             self.report("first run, to real rows", app.until("Inbox 1/"))
             app.settle(0.1)
             self.report("key while indexing, p95", p95([self._answer(app, key) for key in KEYS]))
+            app.wait_until_idle()
+            print(f"{self.label:18}{'memory, after the first run':36}{app.megabytes():10.0f} MB")
 
     def _answer(self, app, key):
         """While progress is being drawn there is no silence to wait for; wait for the preview."""
@@ -119,6 +121,7 @@ class Bench:
         )
 
     def keys(self):
+        ripgrep = self.ripgrep()  # now, since watching the files slows down whoever opens them
         with Terminal([*PEER, "table", self.root]) as peer:
             peer.until("ready")
             peer.wait_until_idle()
@@ -149,8 +152,8 @@ class Bench:
                 )
             app.press("/")
             searches = [(app.press(word), app.press("\x15"))[0] for word in self.words]
-            self.report("search in the app", statistics.median(searches), self.ripgrep(), "ripgrep")
-            print(f"{self.label:14}{'memory, with the follower':36}{app.megabytes():10.0f} MB")
+            self.report("search in the app", statistics.median(searches), ripgrep, "ripgrep")
+            print(f"{self.label:18}{'memory, with the follower':36}{app.megabytes():10.0f} MB")
             app.press("\x1b", quiet=0.5)
             app.type("")
             (note := self.root / "inbox/a.md").write_text("# Just arrived\n")

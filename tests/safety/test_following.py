@@ -1,10 +1,12 @@
 """`Vault.follow` keeps the index current from a process of its own."""
 
 import errno
+import os
 import queue
 import shutil
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 import watchfiles
@@ -168,3 +170,27 @@ def test_no_watch_is_spent_on_git_or_beyond_a_link(folder, tmp_path):
         folder.write(path, "")
     (folder.root / "door").symlink_to(tmp_path)
     assert watch._folders(folder.root) == {str(folder.root), str(folder.root / "notes")}
+
+
+SLOW_CLOCK_AT_FIRST = """
+import itertools, pathlib, time
+starts = pathlib.Path(__file__).with_name("starts")
+if not starts.exists():
+    time.thread_time = itertools.count(step=100).__next__
+with starts.open("a") as file:
+    file.write("x")
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only there does it start afresh")
+def test_it_starts_afresh_after_a_long_scan_and_goes_on(folder, tmp_path_factory, monkeypatch):
+    site = tmp_path_factory.mktemp("site")
+    (site / "sitecustomize.py").write_text(SLOW_CLOCK_AT_FIRST)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    folder.note("inbox/first.md", title="First")
+    followed = Followed(folder)
+    with closing(followed.follower):
+        followed.hears(lambda news: news.idle and (site / "starts").read_text() == "xx")
+        folder.note("inbox/new.md", title="New")
+        followed.comes_to_show("First", "New")
+    assert (followed.warnings, (site / "starts").read_text()) == ([], "xx")
