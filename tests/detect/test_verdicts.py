@@ -176,3 +176,18 @@ def test_a_changed_value_is_found_among_many_notes_that_share_words(notes):
 def test_notes_that_disagree_in_other_words_are_not_offered_for_merging(notes, first, second):
     notes.write({"a.md": first, "b.md": second})
     assert "duplicate" not in notes.kinds().values()
+
+
+def test_the_sentence_shown_is_the_one_at_odds_not_a_mere_rewording(notes):
+    first = (
+        "# Closing the till\n\nCount the notes twice. The float is left at £80. Lock the drawer."
+    )
+    second = "# Till closing\n\nCheck the notes twice. The float is left at £120. Shut the drawer."
+    notes.write({"a.md": first, "b.md": second})
+    [found] = notes.visible()
+    assert (found.reason, found.first_sentence) == ("£80 → £120", "The float is left at £80.")
+
+
+def test_a_denial_is_quoted_as_written(notes):
+    notes.write({"a.md": "Vouchers can be used online.", "b.md": "Vouchers cannot be used online."})
+    assert [found.reason for found in notes.visible()] == ["used → cannot be used"]

@@ -94,7 +94,9 @@ def _quote(sentence: Sentence, run: Run) -> str:
     head = run.tokens[0]
     text = sentence.quote(head, run.tokens[-1])
     if head.negation and not text.lower().startswith(head.negation):
-        text = f"{head.negation} {text}"
+        before = sentence.text[: sentence.text.rfind(" ", 0, head.start) + 1]
+        denials = list(re.finditer(rf"\b{head.negation}\b", before, re.IGNORECASE))
+        text = (before[denials[-1].start() :] if denials else f"{head.negation} ") + text
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
 
 

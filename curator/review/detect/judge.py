@@ -10,9 +10,10 @@ from curator.review.detect.excerpts import is_read_whole
 from curator.review.detect.hearing import Hearing, Suspect
 from curator.review.detect.inference import Infer
 from curator.review.detect.keys import slots_of
-from curator.review.detect.opinions import claims_at_odds, opinion
+from curator.review.detect.opinions import opinion
 from curator.review.detect.pairs import Match, Pair
-from curator.review.detect.scorer import log_odds, probability, scorer
+from curator.review.detect.pinpointing import UNNAMED, pinpoint
+from curator.review.detect.scorer import blend, scorer
 from curator.review.detect.steps import swapped_step
 
 # The scores from which a finding is shown.
@@ -24,10 +25,8 @@ _LIKELY_AGAINST_A_LOG = 0.9
 _POSSIBLE = 0.2
 _WORTH_ASKING = 0.1
 _DOUBT = 0.3  # of a contradiction; from there on, wording alone offers no merge
-_MODEL_SHARE = 0.7  # of a score's log-odds
 _FEWEST_WORDS = 12  # in a titled note, for "nearly the same" to mean something
 _NEARLY_THE_SAME = 0.9
-_UNALIGNED = "they say otherwise"
 
 
 class Verdict(NamedTuple):
@@ -35,39 +34,56 @@ class Verdict(NamedTuple):
     anchor: int  # the slot of the key on whose rarity it rests
 
 
+class _Scores(NamedTuple):
+    suspect: Suspect
+    by_wording: float  # of a contradiction, before the model had its say
+    contradiction: float
+    duplicate: float
+
+
 def judge(pair: Pair, infer: Infer | None = None) -> Verdict | None:
-    if not pair.is_comparable:
+    if not pair.is_comparable or not (scores := _score(hearing := Hearing(pair), infer)):
         return None
-    hearing = Hearing(pair)
-    scored = [
-        (_by_wording(hearing, suspect, is_final=not infer), suspect) for suspect in hearing.suspects
-    ]
+    suspect, by_wording, clash, repeat = scores
+
+    def verdict(kind: FindingKind, score: float, shown: Match, reason: str) -> Verdict:
+        paths, sentences = (
+            (pair.first.path, pair.second.path),
+            (shown.first.text, shown.second.text),
+        )
+        _, anchor = pair.anchor(suspect.match)
+        finding = Finding(*paths, kind, round(score, 3), reason, *sentences)
+        return Verdict(finding, int(slots_of([anchor], pair.first.scope)[0]))
+
+    as_wholes = hearing.as_wholes and not (pair.first.is_log or pair.second.is_log)
+    if as_wholes and (step := swapped_step(pair)):
+        return verdict("contradiction", pair.overlap, step, "the order is reversed")
+    if clash > repeat and clash >= _likely(pair, by_the_model=by_wording < _LIKELY):
+        return verdict("contradiction", clash, *pinpoint(pair, suspect, infer))
+    if as_wholes and repeat >= _LIKELY:
+        return verdict("duplicate", repeat, pair.closest, "says the same")
+    if as_wholes and (likeness := _near_sameness(pair)):
+        return verdict("similar", likeness, pair.closest, "nearly the same text")
+    if clash >= _POSSIBLE or suspect.features.get("sole_swap_in_one_frame"):
+        return verdict("possible", clash, suspect.match, suspect.reason or UNNAMED)
+    return None
+
+
+def _score(hearing: Hearing, infer: Infer | None) -> _Scores | None:
+    scored = [(_by_wording(hearing, each, is_final=not infer), each) for each in hearing.suspects]
     if not scored:
         return None
-    by_wording = max(score for score, _ in scored)
-    _, suspect = max(scored, key=_clarity)
-    clash, repeat = by_wording, 0.0
-    if hearing.allows_merging:
-        repeat = scorer("duplicate")(hearing.signals)
+    by_wording, suspect = max(scored, key=lambda found: found[0])
+    clash = by_wording
+    repeat = scorer("duplicate")(hearing.signals) if hearing.allows_merging else 0
     if infer and (hearing.as_wholes or clash >= _WORTH_ASKING):
-        contradiction, entailment = opinion(infer, pair)
-        clash = _blend(clash, contradiction)
-        if hearing.allows_merging and is_read_whole(*pair.notes):
-            repeat = _blend(repeat, entailment)
-    elif repeat and (clash >= _DOUBT or hearing.may_disagree):
+        contradiction, entailment = opinion(infer, hearing.pair)
+        clash = blend(clash, contradiction)
+        if repeat and is_read_whole(*hearing.pair.notes):
+            return _Scores(suspect, by_wording, clash, blend(repeat, entailment))
+    if repeat and (clash >= _DOUBT or hearing.may_disagree):
         repeat = 0
-
-    needs_the_model = by_wording < _LIKELY
-    if clash > repeat and clash >= _likely(pair, by_the_model=needs_the_model):
-        if infer and by_wording < _WORTH_ASKING:
-            suspect = Suspect(claims_at_odds(infer, pair), {})
-        return _verdict(pair, "contradiction", clash, suspect.match, suspect.reason or _UNALIGNED)
-    has_a_log = pair.first.is_log or pair.second.is_log
-    if hearing.as_wholes and not has_a_log and (verdict := _as_wholes(pair, repeat)):
-        return verdict
-    if clash >= _POSSIBLE or suspect.features.get("sole_swap_in_one_frame"):
-        return _verdict(pair, "possible", clash, suspect.match, suspect.reason or _UNALIGNED)
-    return None
+    return _Scores(suspect, by_wording, clash, repeat)
 
 
 def _by_wording(hearing: Hearing, suspect: Suspect, *, is_final: bool) -> float:
@@ -77,18 +93,6 @@ def _by_wording(hearing: Hearing, suspect: Suspect, *, is_final: bool) -> float:
     if is_final and hearing.is_vague(suspect):
         return score**2
     return max(score, _LIKELY) if hearing.is_unmistakable(suspect.match) else score
-
-
-def _clarity(scored: tuple[float, Suspect]) -> tuple[bool, float]:
-    """Two titles that disagree show it best."""
-    score, suspect = scored
-    are_titles = suspect.features.get("titles_compared") == 2
-    return are_titles and score >= _LIKELY and bool(suspect.reason), score
-
-
-def _blend(by_wording: float, by_model: float) -> float:
-    odds = _MODEL_SHARE * log_odds(by_model) + (1 - _MODEL_SHARE) * log_odds(by_wording)
-    return probability(odds)
 
 
 def _likely(pair: Pair, *, by_the_model: bool) -> float:
@@ -101,16 +105,6 @@ def _likely(pair: Pair, *, by_the_model: bool) -> float:
     return _LIKELY
 
 
-def _as_wholes(pair: Pair, repeat: float) -> Verdict | None:
-    if step := swapped_step(pair):
-        return _verdict(pair, "contradiction", pair.overlap, step, "the order is reversed")
-    if repeat >= _LIKELY:
-        return _verdict(pair, "duplicate", repeat, pair.closest, "says the same")
-    if likeness := _near_sameness(pair):
-        return _verdict(pair, "similar", likeness, pair.closest, "nearly the same text")
-    return None
-
-
 def _near_sameness(pair: Pair) -> float:
     """How much of their wording two notes share, if nearly all and under the same title."""
     if pair.overlap < 0.8 or pair.first.title.lower() != pair.second.title.lower():
@@ -119,9 +113,3 @@ def _near_sameness(pair: Pair) -> float:
     if min(map(len, words)) < (_FEWEST_WORDS if pair.first.title else 2 * _FEWEST_WORDS):
         return 0  # the one word that differs is as likely to be the subject
     return Indel.normalized_similarity(*words, score_cutoff=_NEARLY_THE_SAME)
-
-
-def _verdict(pair: Pair, kind: FindingKind, score: float, match: Match, reason: str) -> Verdict:
-    paths = pair.first.path, pair.second.path
-    finding = Finding(*paths, kind, round(score, 3), reason, match.first.text, match.second.text)
-    return Verdict(finding, int(slots_of([pair.anchor(match)[1]], pair.first.scope)[0]))

@@ -1,8 +1,8 @@
 """What the optional model is asked about a pair."""
 
-from curator.review.detect.excerpts import chosen_claims, excerpts, prose
+from curator.review.detect.excerpts import excerpts
 from curator.review.detect.inference import Infer, Inference
-from curator.review.detect.pairs import Match, Pair
+from curator.review.detect.pairs import Pair
 
 _WORTH_A_SECOND_LOOK = 0.05
 
@@ -13,17 +13,3 @@ def opinion(infer: Infer, pair: Pair) -> Inference:
     one = infer(first, second)
     other = infer(second, first) if sum(one) > _WORTH_A_SECOND_LOOK else one
     return Inference(*((a + b) / 2 for a, b in zip(one, other, strict=True)))
-
-
-def claims_at_odds(infer: Infer, pair: Pair) -> Match:
-    """Of each note, the claim that goes most against the other note."""
-    texts = excerpts(pair)
-    return Match(
-        *(
-            max(
-                chosen_claims(pair, side),
-                key=lambda claim: infer(texts[1 - side], prose([claim])).contradiction,
-            )
-            for side in (0, 1)
-        )
-    )

@@ -9,6 +9,8 @@ from itertools import groupby, repeat
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from curator.review.detect.alignment import Alignment, align
 from curator.review.detect.keys import EVERY_NOTE, claim_keys
 from curator.review.detect.reading import Claim, Reading
@@ -42,6 +44,17 @@ class Pair:
         self.shared = self.terms[0] & self.terms[1]
         self._counts = counts
 
+    def narrowed_to(self, match: Match) -> "Pair":
+        """As if each note said nothing but its claim, in a vault of just these two."""
+        first, second = (
+            replace(note, title="", claims=[claim])
+            for note, claim in zip(self.notes, match, strict=True)
+        )
+        return Pair(first, second, {EVERY_NOTE: 2})
+
+    def is_own(self, claim: Claim) -> bool:
+        return claim.text not in self._agreed
+
     def weight(self, terms: Iterable[int]) -> float:
         """How much some terms say: up to 1 each, and less the more notes have them."""
         total = self._counts[EVERY_NOTE] + _UNSEEN_NOTES
@@ -74,15 +87,17 @@ class Pair:
     def own_overlap(self) -> float:
         """The overlap of what is left without the sentences that both have, which may be filler."""
         first, second = (
-            {term for claim in note.claims if self._is_own(claim, note) for term in claim.terms}
+            {
+                term
+                for claim in note.claims
+                if claim.text == note.title or self.is_own(claim)
+                for term in claim.terms
+            }
             for note in self.notes
         )
         if not (first and second):
             return self.overlap
         return 2 * len(first & second) / (len(first) + len(second))
-
-    def _is_own(self, claim: Claim, note: Reading) -> bool:
-        return claim.text == note.title or claim.text not in self._agreed
 
     @cached_property
     def titles(self) -> Alignment | None:
@@ -136,7 +151,7 @@ class Pair:
             f"[[{PurePosixPath(other.path).stem}" in claim.text
             for note, other in (self.notes, self.notes[::-1])
             for claim in note.claims
-            if claim.text not in self._agreed
+            if self.is_own(claim)
         )
 
     @property
@@ -144,8 +159,8 @@ class Pair:
         return 0 != self.first.code != self.second.code != 0
 
     def anchor(self, match: Match) -> tuple[int, int]:
-        """The rarest key that two claims share: how many notes have it, and the key."""
-        keys = _shared_keys(match.first.terms, match.second.terms) or {EVERY_NOTE}
+        """The rarest key that two claims, or else their notes, share: its count, and the key."""
+        keys = _shared_keys(match.first.terms, match.second.terms) or set(self.shared)
         if self.has_one_title:  # "They are kept for 14 days" has its subject there
             keys |= _shared_keys(*self._title_terms)
         return min((self._counts.get(key, 2), key) for key in keys)
@@ -214,7 +229,7 @@ class Pair:
         """The claims to show when the notes are compared as wholes."""
         if self.matches:
             return self.matches[0]
-        own = ([c for c in note.claims if c.text not in self._agreed] for note in self.notes)
+        own = (list(filter(self.is_own, note.claims)) for note in self.notes)
         among = (claims or note.claims for claims, note in zip(own, self.notes, strict=True))
         return Match(*(max(claims, key=self.shared_weight) for claims in among))
 
@@ -234,7 +249,7 @@ class Pair:
             (claim, common)
             for claim in note.claims
             if len(common := self.shared.intersection(claim.terms)) >= least * len(claim.terms)
-            and claim.text not in self._agreed
+            and self.is_own(claim)
         ]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 Features = dict[str, float]
+_MODEL_SHARE = 0.7  # of a blend's log-odds
 
 
 def both(name: str, amounts: Iterable[float]) -> Features:
@@ -36,7 +37,7 @@ class Scorer:
         amounts = np.zeros(len(self._places) + 1)
         amounts[list(map(self._places.get, features, repeat(-1)))] = list(features.values())
         units = amounts[:-1] @ self._inputs + self._biases
-        return probability(units[0] + units[1:].clip(0) @ self._outputs)
+        return _probability(units[0] + units[1:].clip(0) @ self._outputs)
 
 
 @cache
@@ -44,10 +45,15 @@ def scorer(question: str) -> Scorer:
     return Scorer(weights_file(question))
 
 
-def probability(odds: float) -> float:
+def blend(by_wording: float, by_model: float) -> float:
+    odds = _MODEL_SHARE * _log_odds(by_model) + (1 - _MODEL_SHARE) * _log_odds(by_wording)
+    return _probability(odds)
+
+
+def _probability(odds: float) -> float:
     return (1 + math.tanh(odds / 2)) / 2
 
 
-def log_odds(chance: float) -> float:
+def _log_odds(chance: float) -> float:
     bounded = min(max(chance, 0.001), 0.999)
     return math.log(bounded / (1 - bounded))
