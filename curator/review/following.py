@@ -20,7 +20,7 @@ from curator.store.database import FAULTS, is_damage
 
 _NEWS_SECONDS = 0.2
 _RELOAD_SECONDS = 1.5  # during long work, since a key that meets a reload waits for it
-_LONG_SCAN_SECONDS = 3
+_LONG_SCAN_SECONDS, _LARGE_SCAN_NOTES = 3, 2000
 _RETRY_SECONDS = 2
 _QUIET_ROUNDS = 20  # when nothing changes, how often to mind the clock and look for a lost index
 
@@ -84,6 +84,7 @@ class _Keeper:
         self._space.is_in_use = True
         self._teller = _Teller()
         self._detection_due = threading.Event()
+        self._most_compared = 0  # notes, in the latest scan
         self._index_version: int | None = None
 
     def run(self) -> None:
@@ -112,15 +113,22 @@ class _Keeper:
         while self._detection_due.wait():
             self._detection_due.clear()
             self._space.db.reopen_if_replaced()
-            started = time.thread_time()
-            succeeded = self._attempt(partial(upkeep.detect, self._space, self._teller.progress))
+            started, self._most_compared = time.thread_time(), 0
+            succeeded = self._attempt(partial(upkeep.detect, self._space, self._comparing))
             self._teller.tell(News(idle=True))
             if not succeeded:
                 time.sleep(_RETRY_SECONDS)
-            elif time.thread_time() - started > _LONG_SCAN_SECONDS and os.name == "posix":
+            elif os.name == "posix" and (
+                self._most_compared > _LARGE_SCAN_NOTES
+                or time.thread_time() - started > _LONG_SCAN_SECONDS
+            ):
                 # Python keeps most of the memory that a long scan took. Pipes and queues survive.
                 with self._teller.lock:
                     os.execv(sys.executable, sys.orig_argv)
+
+    def _comparing(self, progress: Progress) -> None:
+        self._most_compared = max(self._most_compared, progress.total)
+        self._teller.progress(progress)
 
     def _attempt(self, work: Callable[[], bool]) -> bool:
         """Do some upkeep, and tell what came of it. False if it failed."""
