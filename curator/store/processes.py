@@ -6,7 +6,6 @@
 import os
 import subprocess
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,7 +36,8 @@ def processors() -> int:
 
 def can_fork() -> bool:
     """Whether a copy of this process would be safe, and have a processor to run on."""
-    return sys.platform == "linux" and threading.active_count() == 1 and processors() > 1
+    threads = "/proc/self/task"  # Linux lists those of native libraries too
+    return os.path.isdir(threads) and len(os.listdir(threads)) == 1 and processors() > 1
 
 
 @contextmanager
