@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterable
 from curator.model import relations
 from curator.model.note import IN_PLAY, Edge, Link
 from curator.store import names
-from curator.store.database import EACH, each, one_of
+from curator.store.database import IDS, each, one_of
 from curator.store.index import Index
 
 ID = "(SELECT id FROM files WHERE path = ?)"
-_IDS = f"(SELECT id FROM files WHERE path IN {EACH})"
 _JOIN_LAYER = relations.layer_of(relations.JOINS_FROM)
 
 
@@ -50,7 +49,7 @@ def between(index: Index, paths: Collection[str], layers: Collection[str]) -> li
 def _at(
     index: Index, end: str, role: str, paths: Collection[str], layers: Collection[str]
 ) -> list[Edge]:
-    condition = f"l.{end} IN {_IDS} AND l.layer IN {layer_list(layers)}"
+    condition = f"l.{end} IN {IDS} AND l.layer IN {layer_list(layers)}"
     return links_where(index, condition, each(paths)) + joins(index, role, paths, layers)
 
 
@@ -64,7 +63,7 @@ def joins(index: Index, role: str, paths: Iterable[str], layers: Collection[str]
         CROSS JOIN links a ON a.src = n.id AND +a.relation = '{relations.JOINS_FROM}'
         CROSS JOIN links b ON b.src = n.id AND +b.relation = '{relations.JOINS_TO}'
         CROSS JOIN files s ON s.id = a.dst LEFT JOIN files d ON d.id = b.dst
-        WHERE own.dst IN {_IDS} AND own.relation = ? ORDER BY 2, 3, 4""",
+        WHERE own.dst IN {IDS} AND own.relation = ? ORDER BY 2, 3, 4""",
         each(paths),
         role,
     ).fetchall()

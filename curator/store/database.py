@@ -60,6 +60,7 @@ CREATE TABLE unsettled (turn INTEGER PRIMARY KEY AUTOINCREMENT, id INT UNIQUE);
 CREATE TABLE unchecked (turn INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE);
 """
 EACH = "(SELECT value FROM json_each(?))"  # a list parameter; pass it through `each`
+IDS = f"(SELECT id FROM files WHERE path IN {EACH})"  # of a list of paths
 # What reading a damaged file may raise.
 FAULTS = (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError)
 _CACHE_KB, _BULK_CACHE_KB = 4000, 64_000

@@ -12,7 +12,7 @@ from curator.model.note import SERVED, Edge, Note, State
 from curator.model.relations import RESTS_ON
 from curator.model.words import fold, listed
 from curator.store import names
-from curator.store.database import EACH, Database, each, one_of
+from curator.store.database import EACH, IDS, Database, each, one_of
 from curator.store.names import Candidate
 from curator.store.rows import as_written
 
@@ -23,7 +23,6 @@ _EDGES = """
     FROM links l JOIN files s ON s.id = l.src LEFT JOIN files d ON d.id = l.dst
 """
 _ID = "(SELECT id FROM files WHERE path = ?)"
-_IDS = f"(SELECT id FROM files WHERE path IN {EACH})"
 
 
 def _edge(source: str, path: str | None, target: str, relation: str, layer: str, many: int) -> Edge:
@@ -52,19 +51,19 @@ class Index:
         return next(iter(self.notes_where(f"n.id = {_ID}", path)), None)
 
     def notes(self, paths: Iterable[str]) -> dict[str, Note]:
-        found = self.notes_where(f"n.id IN {_IDS}", each(paths))
+        found = self.notes_where(f"n.id IN {IDS}", each(paths))
         return {note.path: note for note in found}
 
     def with_passages(self, paths: Iterable[str]) -> list[str]:
         """Those of the notes that are compared for conflicts."""
         return self.db.column(
-            f"SELECT path FROM notes WHERE id IN {_IDS} AND standing = 0 AND state != ?",
+            f"SELECT path FROM notes WHERE id IN {IDS} AND standing = 0 AND state != ?",
             each(paths),
             State.UNREADABLE,
         )
 
     def passages(self, paths: Iterable[str]) -> list[Passage]:
-        rows = self.db.run(f"SELECT passage, body FROM texts WHERE rowid IN {_IDS}", each(paths))
+        rows = self.db.run(f"SELECT passage, body FROM texts WHERE rowid IN {IDS}", each(paths))
         return [replace(_decode_passage(blob), body=as_written(body)) for blob, body in rows]
 
     def candidates(self, keys: Iterable[str]) -> dict[str, list[Candidate]]:

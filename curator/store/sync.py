@@ -100,9 +100,9 @@ def _differences(
     found.discard(UNSURE)
     if known == found and len(found) == len(scan.files):
         return {}, []
-    unmatched = each(known - found)
+    unmatched = known - found
     due = {p: new for p, new in scan.files.items() if new not in known or new == UNSURE}
-    outdated = (_column_below(db, "path", top, unmatched) for top in tops)
+    outdated = (_column_below(db, "path", top, each(unmatched)) for top in tops if unmatched)
     return due, list(dict.fromkeys(p for p in chain(*outdated) if p not in scan.files))
 
 

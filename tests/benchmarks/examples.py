@@ -7,9 +7,8 @@ from typing import NamedTuple
 import msgspec
 
 from curator.review.detect.index import Index
-from curator.review.detect.keys import EVERY_NOTE
 from curator.review.detect.packing import Docket, pack
-from curator.review.detect.pairs import Pair
+from curator.review.detect.pairs import ALONE, Pair
 from curator.review.detect.reading import read
 from tests.benchmarks.conflicts import read_folder, read_pairs
 
@@ -48,9 +47,7 @@ def labelled(file):
         label = labels.get(paths_of(pair))
         yield Example(pair, label or "neither", weight, "listed" if label else "unlisted")
         if label or pair.overlap > 0.3:  # a small vault has no statistics to lean on
-            yield Example(
-                Pair(*pair.notes, {EVERY_NOTE: 2}), label or "neither", weight / 4, "alone"
-            )
+            yield Example(Pair(*pair.notes, ALONE), label or "neither", weight / 4, "alone")
 
 
 def planted(file, prose):

@@ -58,6 +58,9 @@ class Bench:
         ratio = f"{beside * 1000:10.1f} ms {seconds / beside:6.2f}x  {peer}" if beside else ""
         print(f"{self.label:18}{work:36}{seconds * 1000:10.1f} ms {ratio}", flush=True)
 
+    def report_memory(self, when, app):
+        print(f"{self.label:18}memory, {when:28}{app.megabytes():10.0f} MB")
+
     def forget(self):
         shutil.rmtree(self.cache, ignore_errors=True)
 
@@ -68,7 +71,7 @@ class Bench:
             app.settle(0.1)
             self.report("key while indexing, p95", p95([self._answer(app, key) for key in KEYS]))
             app.wait_until_idle()
-            print(f"{self.label:18}{'memory, after the first run':36}{app.megabytes():10.0f} MB")
+            self.report_memory("after the first run", app)
 
     def _answer(self, app, key):
         """While progress is being drawn there is no silence to wait for; wait for the preview."""
@@ -153,7 +156,7 @@ class Bench:
             app.press("/")
             searches = [(app.press(word), app.press("\x15"))[0] for word in self.words]
             self.report("search in the app", statistics.median(searches), ripgrep, "ripgrep")
-            print(f"{self.label:18}{'memory, with the follower':36}{app.megabytes():10.0f} MB")
+            self.report_memory("with the follower", app)
             app.press("\x1b", quiet=0.5)
             app.type("")
             (note := self.root / "inbox/a.md").write_text("# Just arrived\n")

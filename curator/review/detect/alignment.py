@@ -33,7 +33,7 @@ class Run:
 
     @property
     def is_qualifier(self) -> bool:
-        return not lexicon.QUALIFIERS.isdisjoint(self.tokens[0].lead)
+        return self.tokens[0].is_qualifier
 
     @property
     def in_subject(self) -> bool:

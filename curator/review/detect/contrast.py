@@ -108,10 +108,6 @@ def _sameness(pair: Pair, sides: tuple[_Side, _Side]) -> Features:
     }
 
 
-def _in_a_place(token: Token) -> bool:
-    return not lexicon.QUALIFIERS.isdisjoint(token.lead)
-
-
 _ROLES: dict[str, Callable[[Token, _Side], bool]] = {
     "words": lambda token, side: True,
     "names": lambda token, side: token.is_name,
@@ -120,8 +116,8 @@ _ROLES: dict[str, Callable[[Token, _Side], bool]] = {
     "subjects": lambda token, side: side.mentions[token.term] > 1 and not token.after_verb,
     "title_words": lambda token, side: token in side.title.tokens,
     "subject_names": lambda token, side: token.is_name and not token.after_verb,
-    "places": lambda token, side: _in_a_place(token),
-    "title_places": lambda token, side: _in_a_place(token) and token in side.title.tokens,
+    "places": lambda token, side: token.is_qualifier,
+    "title_places": lambda token, side: token.is_qualifier and token in side.title.tokens,
 }
 
 

@@ -93,12 +93,11 @@ def _likeness(pair: Pair, match: Match) -> Features:
         1 - len(spare) / max(1, len(sentence.tokens))
         for sentence, spare in zip(sentences, alignment.unmatched, strict=True)
     ]
-    shared = set(match.first.terms).intersection(match.second.terms)
     names = {token.term for sentence in sentences for token in sentence.tokens if token.is_name}
     openers = [sentence.tokens[0].term for sentence in sentences if sentence.tokens]
     return {
         **both("matched", matched),
-        "shared_weight": math.log1p(pair.weight(shared)),
+        "shared_weight": math.log1p(pair.weight(match.shared)),
         "shared_names": min(2, len(names & alignment.shared)),
         "pronoun_subjects": sum(claim.opens_with_pronoun for claim in match),
         "shared_openers": sum(term in alignment.shared for term in openers),
@@ -169,10 +168,7 @@ def _other_differences(pair: Pair, alignment: Alignment, main: Change | None) ->
         **both("spare_names", [any(token.is_name for token in side) for side in spare]),
         **both("spare_values", [any(token.value for token in side) for side in spare]),
         **both("spare_subject", [any(not token.after_verb for token in side) for side in spare]),
-        **both(
-            "spare_qualifier",
-            [any(lexicon.QUALIFIERS.intersection(t.lead) for t in side) for side in spare],
-        ),
+        **both("spare_qualifier", [any(token.is_qualifier for token in side) for side in spare]),
     }
 
 
@@ -201,7 +197,7 @@ def _wording(alignment: Alignment) -> Features:
 def _context(pair: Pair, match: Match, main: Change | None) -> Features:
     """Whether the titles and headings over two claims give them the same subject."""
     changed = {token.term for run in main.runs for token in run.tokens} if main else set()
-    shared = set(match.first.terms).intersection(match.second.terms)
+    shared = match.shared
     is_title = [claim.text == note.title for claim, note in zip(match, pair.notes, strict=True)]
     features: Features = {"titles_compared": sum(is_title)}
     if match.first.heading and match.second.heading:

@@ -19,11 +19,10 @@ class Suspect(NamedTuple):
     match: Match
     features: Features
 
-    @property
-    def reason(self) -> str | None:
-        """The difference in a few words, if the claims line up well enough to name one."""
-        alignment = self.match.alignment
-        return alignment.reason if _is_comparable(alignment) else None
+
+def named_difference(match: Match) -> str | None:
+    """The difference in a few words, if the claims line up well enough to name one."""
+    return match.alignment.reason if _is_comparable(match.alignment) else None
 
 
 class Hearing:
@@ -57,19 +56,20 @@ class Hearing:
 
     def is_vague(self, suspect: Suspect) -> bool:
         """Whether no difference can be named, or in long notes only that of a word."""
-        are_long = self.pair.first.is_long and self.pair.second.is_long
-        return not suspect.reason or (are_long and "is_word" in suspect.features)
+        is_a_word = self.pair.are_long and "is_word" in suspect.features
+        return is_a_word or not named_difference(suspect.match)
 
     def is_unmistakable(self, match: Match) -> bool:
         """Whether unrelated notes hold one rare sentence, each with its own value.
 
         Long notes meet by chance, but hardly so, and nothing else in them bears on it.
         """
-        alignment, (crowd, _) = match.alignment, self.pair.anchor(match)
-        if self.pair.is_related or crowd > _FEW or match.first.terms != match.second.terms:
+        if self.pair.is_related or match.first.terms != match.second.terms:
             return False
+        alignment, (crowd, _) = match.alignment, self.pair.anchor(match)
         return (
-            [change.kind for change in alignment.changes] == ["value"]
+            crowd <= _FEW
+            and [change.kind for change in alignment.changes] == ["value"]
             and len(alignment.shared) > 2
             and not match.first.opens_with_pronoun
             and match.first.text.endswith(".")

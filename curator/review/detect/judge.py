@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 
 from curator.model.claims import Finding, FindingKind
 from curator.review.detect.excerpts import is_read_whole
-from curator.review.detect.hearing import Hearing, Suspect
+from curator.review.detect.hearing import Hearing, Suspect, named_difference
 from curator.review.detect.inference import Infer
 from curator.review.detect.keys import slots_of
 from curator.review.detect.opinions import opinion
@@ -59,13 +59,13 @@ def judge(pair: Pair, infer: Infer | None = None) -> Verdict | None:
     if as_wholes and (step := swapped_step(pair)):
         return verdict("contradiction", pair.overlap, step, "the order is reversed")
     if clash > repeat and clash >= _likely(pair, by_the_model=by_wording < _LIKELY):
-        return verdict("contradiction", clash, *pinpoint(pair, suspect, infer))
+        return verdict("contradiction", clash, *pinpoint(pair, suspect.match, infer))
     if as_wholes and repeat >= _LIKELY:
         return verdict("duplicate", repeat, pair.closest, "says the same")
     if as_wholes and (likeness := _near_sameness(pair)):
         return verdict("similar", likeness, pair.closest, "nearly the same text")
     if clash >= _POSSIBLE or suspect.features.get("sole_swap_in_one_frame"):
-        return verdict("possible", clash, suspect.match, suspect.reason or UNNAMED)
+        return verdict("possible", clash, suspect.match, named_difference(suspect.match) or UNNAMED)
     return None
 
 
@@ -98,7 +98,7 @@ def _by_wording(hearing: Hearing, suspect: Suspect, *, is_final: bool) -> float:
 def _likely(pair: Pair, *, by_the_model: bool) -> float:
     if pair.first.is_log or pair.second.is_log:
         return math.inf if pair.first.is_log and pair.second.is_log else _LIKELY_AGAINST_A_LOG
-    if all(len(note.claims) == 1 for note in pair.notes):
+    if pair.are_single_claims:
         return _LIKELY_IN_ONE_SENTENCE
     if by_the_model:
         return _LIKELY_BY_THE_MODEL if is_read_whole(*pair.notes) else _LIKELY_BY_EXCERPTS

@@ -22,6 +22,7 @@ _MOST_SCOPES = 20
 _MOST_MATCHES = 4
 _ALIKE_OUT_OF_CONTEXT = 0.2
 _MOST_CLAIMS_A_TERM = 12  # in one note; a commoner term leads to no claim in particular
+ALONE = {EVERY_NOTE: 2}  # the counts in a vault of just two notes
 _UNSEEN_NOTES = 200  # in a vault much smaller than this, all terms weigh about the same
 
 
@@ -35,6 +36,10 @@ class Match(NamedTuple):
     def alignment(self) -> Alignment:
         return align(self.first.text, self.second.text)
 
+    @property
+    def shared(self) -> set[int]:
+        return set(self.first.terms).intersection(self.second.terms)
+
 
 class Pair:
     def __init__(self, first: Reading, second: Reading, counts: Mapping[int, int]) -> None:
@@ -42,6 +47,8 @@ class Pair:
         self.first, self.second = self.notes = first, second
         self.terms = first.terms, second.terms
         self.shared = self.terms[0] & self.terms[1]
+        self.are_long = first.is_long and second.is_long
+        self.are_single_claims = len(first.claims) == len(second.claims) == 1
         self._counts = counts
 
     def narrowed_to(self, match: Match) -> "Pair":
@@ -50,7 +57,7 @@ class Pair:
             replace(note, title="", claims=[claim])
             for note, claim in zip(self.notes, match, strict=True)
         )
-        return Pair(first, second, {EVERY_NOTE: 2})
+        return Pair(first, second, ALONE)
 
     def is_own(self, claim: Claim) -> bool:
         return claim.text not in self._agreed
@@ -80,8 +87,7 @@ class Pair:
     @cached_property
     def is_related(self) -> bool:
         """Whether they share enough to have one subject."""
-        are_long = self.first.is_long and self.second.is_long
-        return self.coverage[1] >= (_RELATED_IF_LONG if are_long else _RELATED)
+        return self.coverage[1] >= (_RELATED_IF_LONG if self.are_long else _RELATED)
 
     @cached_property
     def own_overlap(self) -> float:
@@ -202,7 +208,7 @@ class Pair:
         That is another subject, and common enough to be worth telling without an alignment.
         """
         first, second = match.first.terms, match.second.terms
-        if len(first) != len(second) or not (self.first.is_long and self.second.is_long):
+        if len(first) != len(second) or not self.are_long:
             return False
         own = [self.shared.isdisjoint(slot) for slot in zip(first, second, strict=True)]
         return sum(own) > 2 or sum(is_own for is_own, _ in groupby(own)) > 1
@@ -217,7 +223,7 @@ class Pair:
         if all(note.title and " " not in note.title for note in self.notes):
             return self._repeats_own_name(match)
         return (
-            all(note.is_long for note in self.notes)
+            self.are_long
             and not (first - second).isdisjoint(match.first.terms)
             and not (second - first).isdisjoint(match.second.terms)
             and self.has_topic_titles

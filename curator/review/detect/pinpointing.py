@@ -8,7 +8,7 @@ from heapq import nlargest
 from itertools import product
 
 from curator.review.detect.excerpts import chosen_claims, prose
-from curator.review.detect.hearing import Hearing, Suspect
+from curator.review.detect.hearing import Hearing, named_difference
 from curator.review.detect.inference import Infer
 from curator.review.detect.pairs import Match, Pair
 from curator.review.detect.reading import Claim
@@ -21,10 +21,10 @@ _CLEAR = 0.3
 _OF_TITLES = 0.2  # added to two titles that clearly disagree, since they say it best
 
 
-def pinpoint(pair: Pair, suspect: Suspect, infer: Infer | None) -> tuple[Match, str]:
-    if all(len(note.claims) == 1 for note in pair.notes):
-        return suspect.match, suspect.reason or UNNAMED
-    scored = [(match, _by_wording(pair, match)) for match in _worth_trying(pair, suspect.match)]
+def pinpoint(pair: Pair, suspected: Match, infer: Infer | None) -> tuple[Match, str]:
+    if pair.are_single_claims:
+        return suspected, named_difference(suspected) or UNNAMED
+    scored = [(match, _by_wording(pair, match)) for match in _worth_trying(pair, suspected)]
 
     def worth(found: tuple[Match, float]) -> float:
         match, score = found
@@ -35,7 +35,7 @@ def pinpoint(pair: Pair, suspect: Suspect, infer: Infer | None) -> tuple[Match, 
         return score + _OF_TITLES * (are_titles and score >= _CLEAR)
 
     best, by_wording = found = max(scored, key=worth)
-    if by_wording >= _CLEAR and (reason := Suspect(best, {}).reason):
+    if by_wording >= _CLEAR and (reason := named_difference(best)):
         return best, reason
     # A wrong sentence misleads more than none, and the first claim is the note's own heading.
     return best if worth(found) >= _CLEAR else Match(*(n.claims[0] for n in pair.notes)), UNNAMED
@@ -47,16 +47,13 @@ def _worth_trying(pair: Pair, suspected: Match) -> list[Match]:
         claims = filter(pair.is_own, chosen_claims(pair, side))
         return [claim for claim in claims if claim.text != title or not parse(title).is_topic]
 
-    def closeness(match: Match) -> float:
-        return pair.weight(set(match.first.terms).intersection(match.second.terms))
-
     every = map(Match._make, product(assertions(0), assertions(1)))
-    return [suspected, *nlargest(_MOST_TRIED, every, key=closeness)]
+    return [suspected, *nlargest(_MOST_TRIED, every, key=lambda match: pair.weight(match.shared))]
 
 
 def _by_wording(pair: Pair, match: Match) -> float:
     alone = Hearing(pair.narrowed_to(match))
-    if not alone.pair.matches or not (suspects := alone.suspects) or not suspects[0].reason:
+    if not (alone.pair.matches and named_difference(match) and (suspects := alone.suspects)):
         return 0
     alignment, score = match.alignment, scorer("contradiction")(suspects[0].features)
     if alignment.changes[0].kind == "word":

@@ -29,6 +29,11 @@ class Token:
     negation: str = ""  # the word that denies this token
     after_verb: bool = False
 
+    @property
+    def is_qualifier(self) -> bool:
+        """Whether it says where, when or for whom a claim holds."""
+        return not lexicon.QUALIFIERS.isdisjoint(self.lead)
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from inspect import isawaitable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -101,14 +101,16 @@ class Form(Dialog):
             if self.curator.vault.read_only:
                 raise
             fields = [Field(str(i.name), i.value, i.placeholder) for i in self._inputs]
-            options: dict[str, Any] = {
-                "verb": self._verb,
-                "complete": self._complete,
-                "over": self._over,
-            }
-            await self.curator.open(
-                Form(self._heading, fields, self._submit, fault=str(refusal), **options)
+            again = Form(
+                self._heading,
+                fields,
+                self._submit,
+                verb=self._verb,
+                complete=self._complete,
+                over=self._over,
+                fault=str(refusal),
             )
+            await self.curator.open(again)
 
     def type_text(self, text: str) -> None:
         """A completion is put in selected, so that typing on replaces it and → accepts it."""

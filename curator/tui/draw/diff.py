@@ -147,15 +147,12 @@ def gist(plan: Plan, only: str | None = None) -> Iterator[Text]:
             ]
             added.sort(key=lambda line: not line.startswith("status"))
             removed = sum(len(hunk.removed) for hunk in found)
-            words = "  ".join(f"+ {line}" for line in added[:3])
-            if step.before is None or not added:
-                words = (
-                    "new"
-                    if step.before is None
-                    else f"loses {counted(removed, 'line')}"
-                    if removed
-                    else "stamped"
-                )
+            if step.before is None:
+                words = "new"
+            elif added:
+                words = "  ".join(f"+ {line}" for line in added[:3])
+            else:
+                words = f"loses {counted(removed, 'line')}" if removed else "stamped"
             to = moved.get(step.path) or moved.get(step.path.rpartition("/")[0])
             where = f"  → {to.partition('/')[0]}/" if to else ""
             yield row((f"{short_name(step.path)}  ", "muted"), (words, "added"), (where, "accent"))
